@@ -1,0 +1,1 @@
+"""Learning methods: arrays in, arrays out. Nothing here knows of robots."""

@@ -1,0 +1,1 @@
+"""The three pipelines and what they share. Free of ROS: time comes only from samples."""

@@ -1,0 +1,1 @@
+"""Bags in; a result bag, tables and a report out."""

@@ -1,0 +1,1 @@
+"""What each pipeline adds to the tables and the report of a replay."""
