@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
-from math import isfinite
 from typing import Any, TypeVar
 
 from robo_ml.errors import InputError
@@ -39,9 +38,12 @@ class Spec:
         number = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18
         if number and (self.kind is not int or value == int(value)) and self.kind is not bool:
             value = self.kind(value)
-        if type(value) is not self.kind or (self.kind is float and not isfinite(value)):
+        elif type(value) is not self.kind or self.kind in (int, float):
             wanted = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}[self.kind]
             raise InputError(f"setting '{name}' must be {wanted}, not {value!r}")
+        return self._check_range(name, value)
+
+    def _check_range(self, name: str, value: Any) -> Any:
         if self.bounds and not self.bounds[0] <= value <= self.bounds[1]:
             low, high = self.bounds
             raise InputError(
