@@ -18,6 +18,7 @@ from robo_ml.perception.settings import ContactSettings, ImuSettings, MapSetting
 
 FARTHEST = 1e8  # metres: beyond any coordinate on Earth
 TF = "tf2_msgs/msg/TFMessage"
+MOTION_ROLES = "tf", "tf_static", "odom"
 
 
 def role(name: str, topic: str, kind: str, decode: Callable[..., Sequence[Sample]], **more: Any) -> Input:

@@ -1,0 +1,125 @@
+"""The way from a message to results. Nodes and replay both go through `Intake.receive`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from robo_ml.errors import InputError
+from robo_ml.messages.clock import Clock, Track
+from robo_ml.messages.inputs import MOTION_ROLES, motion_inputs, seconds
+from robo_ml.messages.outputs import DIAGNOSTICS, header, status
+from robo_ml.messages.wiring import Fields, Input, Topic, Wiring
+from robo_ml.perception.frames import Frames
+from robo_ml.perception.pipeline import Pipeline
+from robo_ml.perception.samples import Odometry, Transform
+
+HEALTH = Topic("diagnostics", DIAGNOSTICS)
+
+
+@dataclass(eq=False)
+class Stage:
+    """A running pipeline and its wiring."""
+
+    wiring: Wiring
+    pipeline: Pipeline[Any]
+
+    def inputs(self) -> list[Input]:
+        settings = self.pipeline.settings
+        return [source for source in [*self.wiring.inputs(settings), *motion_inputs(settings)] if source.topic]
+
+    def sensors(self) -> list[Input]:
+        """The inputs of which it needs at least one to do anything."""
+        inputs = [s for s in self.inputs() if not s.command and s.role not in (*MOTION_ROLES, "contact")]
+        return [source for source in inputs if source.role == "scan"] or inputs
+
+    def health(self, stamp: float, name: str, figures: dict[str, Any]) -> Fields:
+        """A DiagnosticArray with the reason for any degraded state."""
+        problems = self.pipeline.problems
+        level = 2 if any(key.startswith("fault") for key in problems) else int(bool(problems))
+        values = {"learning": not self.pipeline.settings.freeze, **self.pipeline.figures(), **figures}
+        return {"header": header(stamp), "status": [status(name, level, "; ".join(problems.values()) or "OK", values)]}
+
+
+@dataclass(eq=False)
+class Route:
+    """An input and the stages that read it."""
+
+    input: Input
+    track: Track
+    stages: list[Stage] = field(default_factory=list)
+    count: int = 0
+    troubled: bool = False
+
+    def report(self, kind: str, problem: str | None) -> None:
+        for stage in self.stages:
+            stage.pipeline.report(f"{kind} {self.input.role}", problem)
+
+
+class Intake:
+    """Stages that share a clock and a transform buffer."""
+
+    def __init__(self) -> None:
+        self.frames, self.clock = Frames(), Clock()
+        self.stages: list[Stage] = []
+        self.routes: dict[Input, Route] = {}
+
+    def add(self, wiring: Wiring, pipeline: Pipeline[Any]) -> Stage:
+        self.stages.append(stage := Stage(wiring, pipeline))
+        for source in stage.inputs():
+            if source not in self.routes:
+                self.routes[source] = Route(source, self.clock.track())
+            self.routes[source].stages.append(stage)
+        return stage
+
+    def rewind(self) -> None:
+        self.frames.clear()
+        for stage in self.stages:
+            stage.pipeline.rewind()
+
+    def receive(self, route: Route, message: Any, received: float) -> Iterator[tuple[Stage, Any]]:
+        """Feed one message and yield each result. A bad message is reported and skipped; it never raises."""
+        route.count += 1
+        if route.troubled:
+            route.troubled = False
+            route.report("fault", None)
+        try:
+            samples = route.input.decode(route.input, message, self._stamp(route, message, received))
+            if samples and type(samples[0]) is Transform:
+                for link in samples:
+                    self.frames.add(link)  # type: ignore[arg-type]
+                return
+        except Exception as error:
+            self._blame(route, route.stages, error)
+            return
+        for sample in samples:
+            if type(sample) is Odometry:
+                self.frames.add_odometry(sample)
+            for stage in route.stages:
+                try:
+                    results = stage.pipeline.feed(sample)
+                except Exception as error:
+                    self._blame(route, [stage], error)
+                    continue
+                for result in results:
+                    yield stage, result
+
+    def _stamp(self, route: Route, message: Any, received: float) -> float:
+        clock, track = self.clock, route.track
+        if route.input.command or route.input.latched:  # these may be stamped long ago
+            return clock.now(received)
+        jumps, warned, head = clock.jumps, track.stood_in, getattr(message, "header", None)
+        stamp = clock.stamp(track, None if head is None else seconds(head), received)
+        if track.stood_in != warned:
+            route.report("stamps", f"{route.input.role} had stamps that were 0 or out of order: receive time stood in")
+        if clock.jumps != jumps:
+            self.rewind()
+        return stamp
+
+    @staticmethod
+    def _blame(route: Route, stages: list[Stage], error: Exception) -> None:
+        route.troubled = True
+        why = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        for stage in stages:
+            stage.pipeline.report(f"fault {route.input.role}", f"a message for {route.input.role} was skipped: {why}")

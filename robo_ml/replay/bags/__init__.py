@@ -1,0 +1,1 @@
+"""Find bags and read them, in every form that people have them. Bags are only ever opened for reading."""

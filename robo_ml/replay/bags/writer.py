@@ -1,0 +1,44 @@
+"""Write standard messages to a rosbag2 in MCAP."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.rosbag2 import StoragePlugin, Writer
+
+from robo_ml.messages.wiring import Fields, Topic
+from robo_ml.replay.bags.types import encode, standard_types
+
+_NEVER = QosTime(0, 0)
+_LATCHED = Qos(
+    *(QosHistory.KEEP_LAST, 1, QosReliability.RELIABLE, QosDurability.TRANSIENT_LOCAL),
+    *(_NEVER, _NEVER, QosLiveliness.AUTOMATIC, _NEVER, False),
+)
+
+
+class BagWriter:
+    def __init__(self, path: Path) -> None:
+        self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)  # Humble cannot play version 9
+        self._connections: dict[str, Connection] = {}
+
+    def __enter__(self) -> BagWriter:
+        self._writer.open()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._writer.close() if kind is None else self._writer.abort()
+
+    def write(self, topic: Topic, nanoseconds: int, fields: Fields) -> None:
+        """A topic whose type has no standard definition, such as Nav2's, is left out."""
+        connection = self._connections.get(topic.name)
+        if connection is None:
+            if topic.type not in standard_types().types:
+                return
+            connection = self._connections[topic.name] = self._writer.add_connection(
+                f"/{topic.name.lstrip('/')}",
+                topic.type,
+                typestore=standard_types(),
+                offered_qos_profiles=[_LATCHED] if topic.latched else [],
+            )
+        self._writer.write(connection, nanoseconds, encode(topic.type, fields))
