@@ -7,7 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 CHECKED = os.environ.get("ROBO_ML_BOUNDS_CHECKS") == "1"
-OFFLINE = ["jinja2", "matplotlib>=3.6", "mcap>=1.2", "rosbags>=0.11,<0.12", "tqdm"]
+OFFLINE = ["jinja2", "matplotlib>=3.6", "lz4", "mcap>=1.2", "pillow", "rosbags>=0.11,<0.12", "tqdm", "zstandard"]
 
 
 def shared(folder: str) -> list[tuple[str, list[str]]]:
@@ -46,6 +46,8 @@ setup(
     install_requires=["numpy>=1.21", "pyyaml", *OFFLINE],
     extras_require={
         "all": ["dask[distributed]", "scikit-learn>=1.4", "scipy"],
+        "onnx": ["onnxruntime"],
+        "torch": ["onnx", "torch>=2.2"],
         "test": ["hypothesis", "pytest"],
     },
     entry_points={"console_scripts": ["robo-ml = robo_ml.cli:main"]},

@@ -38,6 +38,10 @@ class Pipeline(ABC, Generic[S]):
         else:
             self.problems[key] = self.past_problems[key] = problem
 
+    def farewell(self) -> Sequence[Any]:
+        """Results to publish when a node stops, such as one that lifts a limit."""
+        return ()
+
     @abstractmethod
     def feed(self, sample: Sample) -> Sequence[Any]:
         """Take one sample. Transforms and odometry are in `frames` by then."""

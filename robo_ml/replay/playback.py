@@ -64,6 +64,8 @@ class Playback:
         """Why bags were only partly read."""
         self.received = 0
         """When the current message was recorded, in nanoseconds."""
+        self.span: tuple[float, float] | None = None
+        """The first and the last time played, on the sensors' clock. Known once a bag has ended."""
         self.seconds = 0.0
         """How much has been played."""
 
@@ -96,7 +98,9 @@ class Playback:
                     for stage, result in receive(route, message, received):
                         yield stage.wiring, result
         if first is not None:
-            self.seconds += self.received / 1e9 - first
+            last, now = self.received / 1e9, self.intake.clock.now
+            self.seconds += last - first
+            self.span = self.span[0] if self.span else now(first), now(last)
 
     def _connect(self, bag: Bag) -> dict[str, Feed]:
         stages = self.intake.stages

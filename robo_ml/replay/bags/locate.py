@@ -73,5 +73,5 @@ def _bags_in(folder: Path) -> Iterator[Location]:
             yield from (Location(file, (file,)) for file in files)
     if not described:
         for entry in entries:
-            if (entry.is_dir() and not entry.is_symlink() and not (entry / MARKER).exists()) or (entry / METADATA).exists():  # not our own results
+            if entry.is_dir() and not entry.is_symlink() and not (entry / MARKER).exists():  # not our own results
                 yield from _bags_in(entry)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,13 +16,16 @@ from robo_ml.messages.wiring import Fields
 from robo_ml.replay.bags.part import Channel
 
 _IDL_PART = "=" * 80 + "\nIDL: "
+_SPEED_LIMIT = "std_msgs/Header header\nbool percentage\nfloat64 speed_limit"
 _BLANKS = {"string": "", "bool": False, "float32": 0.0, "float64": 0.0}
 _ARRAY_TYPES = {"byte": "uint8", "char": "uint8"}
 
 
 @cache
 def standard_types() -> Typestore:
-    return get_typestore(Stores.ROS2_JAZZY)
+    store = get_typestore(Stores.ROS2_JAZZY)
+    store.register(get_types_from_msg(_SPEED_LIMIT, "nav2_msgs/msg/SpeedLimit"))
+    return store
 
 
 def decoder(channel: Channel) -> Callable[[bytes], Any]:
@@ -73,7 +76,7 @@ def _builder(kind: str) -> Callable[[Any], Any]:
         else:
             (item_shape, item), length = detail
             if item_shape == Nodetype.NAME:
-                nested[name] = lambda items, build=_builder(item): [build(one) for one in items]  # type: ignore[misc]
+                nested[name] = partial(_each, _builder(item))
             numeric = item_shape == Nodetype.BASE and item[0] != "string"
             count = length if shape == Nodetype.ARRAY else 0
             blanks[name] = np.zeros(count, _ARRAY_TYPES.get(item[0], item[0])) if numeric else []
@@ -90,3 +93,7 @@ def _builder(kind: str) -> Callable[[Any], Any]:
         return message
 
     return build
+
+
+def _each(build: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+    return [build(item) for item in items]

@@ -12,8 +12,15 @@ from robo_ml.replay.bags.types import encode, standard_types
 
 _NEVER = QosTime(0, 0)
 _LATCHED = Qos(
-    *(QosHistory.KEEP_LAST, 1, QosReliability.RELIABLE, QosDurability.TRANSIENT_LOCAL),
-    *(_NEVER, _NEVER, QosLiveliness.AUTOMATIC, _NEVER, False),
+    history=QosHistory.KEEP_LAST,
+    depth=1,
+    reliability=QosReliability.RELIABLE,
+    durability=QosDurability.TRANSIENT_LOCAL,
+    deadline=_NEVER,
+    lifespan=_NEVER,
+    liveliness=QosLiveliness.AUTOMATIC,
+    liveliness_lease_duration=_NEVER,
+    avoid_ros_namespace_conventions=False,
 )
 
 
@@ -30,11 +37,8 @@ class BagWriter:
         self._writer.close() if kind is None else self._writer.abort()
 
     def write(self, topic: Topic, nanoseconds: int, fields: Fields) -> None:
-        """A topic whose type has no standard definition, such as Nav2's, is left out."""
         connection = self._connections.get(topic.name)
         if connection is None:
-            if topic.type not in standard_types().types:
-                return
             connection = self._connections[topic.name] = self._writer.add_connection(
                 f"/{topic.name.lstrip('/')}",
                 topic.type,

@@ -1,0 +1,4 @@
+from robo_ml.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
