@@ -1,0 +1,1 @@
+"""Doors: a belief over wall, closed and open for each listed door, and discovery of the others."""

@@ -1,0 +1,68 @@
+"""The doors of one map as saved state, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robo_ml.algorithms.learner import State, stored_array
+from robo_ml.perception.doors.discovery import same_place
+from robo_ml.perception.doors.door import LISTED_PRIOR, Door
+from robo_ml.perception.doors.doorfile import NARROWEST, WIDEST, Listing
+from robo_ml.perception.doors.habit import Habit
+from robo_ml.perception.doors.register import MAX_DOORS, SAVED, Register
+from robo_ml.perception.doors.results import FIRST_DISCOVERED
+
+NO_ROWS = np.empty((0, len(SAVED)))
+
+
+def saved_rows(places: State | None) -> NDArray[np.float64]:
+    """The checked rows of saved places."""
+    if places is None:
+        return NO_ROWS
+    rows = stored_array(places, "doors", (None, len(SAVED)))
+    if len(rows) > 2 * MAX_DOORS or abs(rows).max(initial=0) > 1e12 or rows[:, 5:].min(initial=0) < 0:
+        raise ValueError("the saved doors are out of range")
+    width = np.hypot(*(rows[:, 3:5] - rows[:, 1:3]).T)
+    if not ((rows[:, 5] <= 1) & (width > NARROWEST / 2) & (width < 2 * WIDEST)).all():
+        raise ValueError("a saved door has an impossible width or probability")
+    return rows
+
+
+def discovered_name(number: float) -> str:
+    return f"door_{int(number) - FIRST_DISCOVERED}"
+
+
+def discovered_listings(rows: NDArray[np.float64]) -> list[Listing]:
+    """The discovered doors that are likelier doors than not, as a door file lists them."""
+    found = sorted(rows[(rows[:, 0] >= FIRST_DISCOVERED) & (rows[:, 5] < 0.5)].tolist())
+    return [Listing(discovered_name(n), (x1, y1, x2, y2), 1 - p_wall) for n, x1, y1, x2, y2, p_wall, *_ in found]
+
+
+def fill(
+    register: Register, listed: Sequence[Listing], rows: NDArray[np.float64], discovering: bool
+) -> NDArray[np.float64]:
+    """Fill an empty register with listed and saved doors, and return the saved rows that found no use.
+
+    A listed door takes what was learned at its place, so renaming it or listing a discovered door loses nothing.
+    """
+    for number, (name, span, prior) in enumerate(listed):
+        register.add(Door(number, name, span, prior))
+    names, unused = {door.name for door in listed}, []
+    for row in rows.tolist():
+        number, x1, y1, x2, y2, p_wall, *habit = row
+        span = x1, y1, x2, y2
+        guess = register.doors[int(number) : int(number) + 1] if 0 <= number < len(listed) else []
+        door = next((d for near in (guess, register.around(x1, y1)) for d in near if same_place(d.span, span)), None)
+        if door is not None and door.id < FIRST_DISCOVERED:
+            prior = listed[door.id].prior
+            door.recall(p_wall if 0 < prior < LISTED_PRIOR else min(p_wall, 1 - prior) if prior else 1, Habit(*habit))
+        elif discovering and number >= FIRST_DISCOVERED and discovered_name(number) not in names:
+            register.add(door := Door(int(number), discovered_name(number), span, 1 - p_wall, Habit(*habit)))
+        else:
+            unused.append(row)
+            continue
+        register.changed(door)
+    return np.reshape(unused[:MAX_DOORS], (-1, len(SAVED)))

@@ -1,0 +1,103 @@
+"""A floor plan of the robot's surroundings, in fixed memory, and the doorways that it shows."""
+
+from __future__ import annotations
+
+from math import floor, hypot
+from typing import NamedTuple
+
+import numpy as np
+
+from robo_ml.perception.doors import plan_loops
+from robo_ml.perception.doors.sensor import Span
+from robo_ml.perception.doors.sweep import Sweep
+
+SCALE = 20  # cells a metre
+SIZE = 512  # cells a side
+SLACK = 4 * SCALE  # cells that the lidar may be from the middle
+REACH = 6 * SCALE
+CLEARING_RAYS = 180  # rays of a sweep that clear cells, at most
+SEED = 0.4  # metres of straight surface in whose line gaps are sought
+WALL = 30  # cells of wall that are looked at beside each jamb
+BAND = 4  # cells that a wall may stray from its line
+BLUR = 0.1  # metres by which a gap looks narrower than it is
+SINGLE = 1.3  # metres: a wider doorway needs clear wall in line on both sides
+ROOM = 0.8 * SCALE  # free depth that a doorway has on each side
+
+
+class Jamb(NamedTuple):
+    """What lies beyond one end of a gap."""
+
+    wall: float
+    """How well a wall goes on in line, from 0 to 1. It may be short if it ends on what cannot be seen behind."""
+    occupied: float
+    free: float
+    """Shares of that line."""
+    left: float
+    right: float
+    """Occupied shares of the lines at right angles to it."""
+
+
+class Plan:
+    def __init__(self) -> None:
+        self._cells = np.zeros((SIZE, SIZE), np.int8)
+        self._x = self._y = 0  # the first cell
+        self._sweeps = 0
+
+    def clear(self) -> None:
+        self._cells.fill(0)
+
+    def add(self, sweep: Sweep) -> None:
+        self._follow(floor(sweep.x * SCALE) - SIZE // 2, floor(sweep.y * SCALE) - SIZE // 2)
+        stride = -(-len(sweep.rays) // CLEARING_RAYS)
+        self._sweeps += 1
+        x, y = self._cell(sweep.x, sweep.y)
+        plan_loops.draw(self._cells, x, y, sweep.rays, sweep.segments, SCALE, REACH, self._sweeps % stride, stride)
+
+    def gaps(self, sweep: Sweep, narrowest: float, widest: float) -> list[Span]:
+        """Gaps of door width in line with the straight surfaces of this sweep."""
+        sizes = SEED * SCALE, round((narrowest - BLUR) * SCALE), round(widest * SCALE)
+        found = plan_loops.gaps(self._cells, *self._cell(sweep.x, sweep.y), sweep.segments, SCALE, *sizes)
+        x, y = self._x, self._y
+        return [((x1 + x) / SCALE, (y1 + y) / SCALE, (x2 + x) / SCALE, (y2 + y) / SCALE) for x1, y1, x2, y2 in found]
+
+    def judge(self, span: Span) -> float | None:
+        """How good a doorway this is, up to 1. It is 0 if it is not one, and None if too little has been seen."""
+        (x1, y1), (x2, y2) = self._cell(*span[:2]), self._cell(*span[2:])
+        width = hypot(x2 - x1, y2 - y1)
+        dx, dy = (x2 - x1) / width, (y2 - y1) / width
+        worse, better = sorted((self._jamb(x1, y1, -dx, -dy), self._jamb(x2, y2, dx, dy)))
+        if min(worse.left, better.right) > 0.7 or min(worse.right, better.left) > 0.7:
+            return 0.0  # a passage, with walls running on from both sides
+        if width > SINGLE * SCALE:
+            walls = worse.wall if min(worse.occupied, worse.wall) > 0.85 else 0.0
+        elif better.wall > 0.8 and worse.wall > 0.5:
+            walls = (better.wall + worse.wall) / 2
+        else:
+            in_corner = min(better.occupied, better.wall) > 0.9 and max(worse.left, worse.right) > 0.85
+            walls = 0.7 if in_corner else 0.0
+        if not walls:
+            return 0.0 if worse.free > 0.3 else None
+        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2)
+        if way_round:
+            return 0.0
+        return walls if depth >= ROOM and plan_loops.room(self._cells, x2, y2, x1, y1)[0] >= ROOM else None
+
+    def _jamb(self, x: float, y: float, dx: float, dy: float) -> Jamb:
+        occupied, free = plan_loops.shares(self._cells, x, y, dx, dy, WALL, BAND)
+        x, y = x + (BAND - 1) * dx, y + (BAND - 1) * dy
+        left, right = (plan_loops.shares(self._cells, x, y, -k * dy, k * dx, WALL, BAND)[0] for k in (1, -1))
+        return Jamb(max(0.0, 1 - 1.5 * free) * min(1.0, occupied / 0.45), occupied, free, left, right)
+
+    def _cell(self, x: float, y: float) -> tuple[float, float]:
+        return x * SCALE - self._x, y * SCALE - self._y
+
+    def _follow(self, x: int, y: int) -> None:
+        """Move the first cell to (x, y) if it is far from there, keeping what both windows hold."""
+        dx, dy = x - self._x, y - self._y
+        if max(abs(dx), abs(dy)) <= SLACK:
+            return
+        moved = np.zeros_like(self._cells)
+        if max(abs(dx), abs(dy)) < SIZE:
+            kept = self._cells[max(dy, 0) : SIZE + min(dy, 0), max(dx, 0) : SIZE + min(dx, 0)]
+            moved[max(-dy, 0) : SIZE - max(dy, 0), max(-dx, 0) : SIZE - max(dx, 0)] = kept
+        self._cells, self._x, self._y = moved, x, y
