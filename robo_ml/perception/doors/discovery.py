@@ -50,6 +50,7 @@ class Discovery:
         self._plan = Plan()
         self._doors: dict[Door, Candidate] = {}
         self._candidates: list[Candidate] = []
+        self._withdrawn: deque[Door] = deque(maxlen=MAX_CANDIDATES)
         self._drawn, self._sweeps = (-inf, -inf), 0
 
     def restart(self) -> None:
@@ -114,6 +115,7 @@ class Discovery:
     def _follow(self, door: Door, record: Candidate) -> bool:
         if record.support <= 0:
             self._register.remove(door)
+            self._withdrawn.append(door)
             del self._doors[door]
             return True
         if max(abs(old - new) for old, new in zip(door.span, record.span, strict=True)) < 0.03:
@@ -139,14 +141,23 @@ class Discovery:
     def _new_door(self, span: Span) -> Door | None:
         if len(self._register.doors) >= MAX_DOORS:
             return None
-        while f"door_{self.next_number}" in self._taken:
-            self.next_number += 1
-        door = Door(FIRST_DISCOVERED + self.next_number, f"door_{self.next_number}", span, DISCOVERED_PRIOR)
-        self.next_number += 1
+        number = self._number_for(span)
+        door = Door(FIRST_DISCOVERED + number, f"door_{number}", span, DISCOVERED_PRIOR)
         door.confirm(GAP_IF_DOOR, GAP_IF_WALL)
         self._register.add(door)
         self._register.changed(door)
         return door
+
+    def _number_for(self, span: Span) -> int:
+        """A door that comes back gets its old number."""
+        for door in self._withdrawn:
+            if same_place(door.span, span):
+                self._withdrawn.remove(door)
+                return door.id - FIRST_DISCOVERED
+        while f"door_{self.next_number}" in self._taken:
+            self.next_number += 1
+        self.next_number += 1
+        return self.next_number - 1
 
 
 def same_place(first: Span, second: Span) -> bool:

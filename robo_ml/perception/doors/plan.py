@@ -24,17 +24,24 @@ SINGLE = 1.3  # metres: a wider doorway needs clear wall in line on both sides
 ROOM = 0.8 * SCALE  # free depth that a doorway has on each side
 
 
+class Strip(NamedTuple):
+    """The shares of a strip of the plan that are occupied and free. The rest is unseen."""
+
+    occupied: float
+    free: float
+
+
 class Jamb(NamedTuple):
     """What lies beyond one end of a gap."""
 
     wall: float
-    """How well a wall goes on in line, from 0 to 1. It may be short if it ends on what cannot be seen behind."""
-    occupied: float
-    free: float
-    """Shares of that line."""
-    left: float
-    right: float
-    """Occupied shares of the lines at right angles to it."""
+    """How well a wall goes on in line, from 0 to 1. It may be short if nothing can be seen behind its end."""
+    near: Strip
+    far: Strip
+    """In line with the gap, over WALL and over twice that."""
+    left: Strip
+    right: Strip
+    """At right angles to it, looking away from the gap."""
 
 
 class Plan:
@@ -66,27 +73,22 @@ class Plan:
         width = hypot(x2 - x1, y2 - y1)
         dx, dy = (x2 - x1) / width, (y2 - y1) / width
         worse, better = sorted((self._jamb(x1, y1, -dx, -dy), self._jamb(x2, y2, dx, dy)))
-        if min(worse.left, better.right) > 0.7 or min(worse.right, better.left) > 0.7:
-            return 0.0  # a passage, with walls running on from both sides
-        if width > SINGLE * SCALE:
-            walls = worse.wall if min(worse.occupied, worse.wall) > 0.85 else 0.0
-        elif better.wall > 0.8 and worse.wall > 0.5:
-            walls = (better.wall + worse.wall) / 2
-        else:
-            in_corner = min(better.occupied, better.wall) > 0.9 and max(worse.left, worse.right) > 0.85
-            walls = 0.7 if in_corner else 0.0
-        if not walls:
-            return 0.0 if worse.free > 0.3 else None
-        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2)
-        if way_round:
+        if _is_passage(worse, better):
             return 0.0
-        return walls if depth >= ROOM and plan_loops.room(self._cells, x2, y2, x1, y1)[0] >= ROOM else None
+        quality = _in_wall(worse, better, width / SCALE) or _in_corner(worse, better, width / SCALE)
+        if not quality:
+            return 0.0 if _stands_free(worse, better) else None
+        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2)
+        if way_round and worse.far.occupied + better.far.occupied < 1.4:
+            return 0.0  # in a long wall, the way round would be the next door or a pane of glass
+        return quality if depth >= ROOM and plan_loops.room(self._cells, x2, y2, x1, y1)[0] >= ROOM else None
 
     def _jamb(self, x: float, y: float, dx: float, dy: float) -> Jamb:
-        occupied, free = plan_loops.shares(self._cells, x, y, dx, dy, WALL, BAND)
-        x, y = x + (BAND - 1) * dx, y + (BAND - 1) * dy
-        left, right = (plan_loops.shares(self._cells, x, y, -k * dy, k * dx, WALL, BAND)[0] for k in (1, -1))
-        return Jamb(max(0.0, 1 - 1.5 * free) * min(1.0, occupied / 0.45), occupied, free, left, right)
+        cells, shares = self._cells, plan_loops.shares
+        near, far = Strip(*shares(cells, x, y, dx, dy, WALL, BAND)), Strip(*shares(cells, x, y, dx, dy, 2 * WALL, BAND))
+        x, y = x + BAND * dx, y + BAND * dy
+        left, right = (Strip(*shares(cells, x, y, -k * dy, k * dx, WALL, BAND + 1)) for k in (1, -1))
+        return Jamb(max(0.0, 1 - 1.5 * near.free) * min(1.0, near.occupied / 0.45), near, far, left, right)
 
     def _cell(self, x: float, y: float) -> tuple[float, float]:
         return x * SCALE - self._x, y * SCALE - self._y
@@ -101,3 +103,32 @@ class Plan:
             kept = self._cells[max(dy, 0) : SIZE + min(dy, 0), max(dx, 0) : SIZE + min(dx, 0)]
             moved[max(-dy, 0) : SIZE - max(dy, 0), max(-dx, 0) : SIZE - max(dx, 0)] = kept
         self._cells, self._x, self._y = moved, x, y
+
+
+def _is_passage(first: Jamb, second: Jamb) -> bool:
+    """Whether walls run on from both ends of the gap, as in a corridor or an aisle."""
+    return (
+        min(first.left.occupied, second.right.occupied) > 0.8 or min(first.right.occupied, second.left.occupied) > 0.8
+    )
+
+
+def _in_wall(worse: Jamb, better: Jamb, width: float) -> float:
+    """How well the two sides of a gap make one straight wall, or 0 if they do not."""
+    if worse.far.free + better.far.free > 0.6:
+        return 0.0
+    if width > SINGLE:
+        return worse.wall if min(worse.near.occupied, worse.wall) > 0.85 else 0.0
+    return (better.wall + worse.wall) / 2 if better.wall > 0.7 and worse.wall > 0.4 else 0.0
+
+
+def _in_corner(worse: Jamb, better: Jamb, width: float) -> float:
+    """The same for a gap between the end of a long wall and another wall across it."""
+    long = min(better.near.occupied, better.wall) > 0.9 and better.far.occupied > 0.7
+    return 0.7 if long and width <= SINGLE and max(worse.left.occupied, worse.right.occupied) > 0.85 else 0.0
+
+
+def _stands_free(worse: Jamb, better: Jamb) -> bool:
+    """Whether free space was seen where either kind of doorway has its walls."""
+    no_wall = worse.near.free > 0.3 or worse.far.free + better.far.free > 0.7
+    no_corner = min(worse.left.free, worse.right.free) > 0.25 or better.far.free > 0.35
+    return no_wall and no_corner

@@ -10,7 +10,7 @@ FULL = cython.declare(cython.int, 24)
 EMPTY = cython.declare(cython.int, -8)
 SHORT = cython.declare(cython.double, 2.0)  # cells before a return that its beam leaves alone
 ROUND = cython.declare(cython.int, 40)  # cells within which a way round is sought
-WAY = cython.declare(cython.int, 3)  # cells that such a way needs clear on each side
+WAY = cython.declare(cython.int, 4)  # cells that such a way needs clear on each side
 
 
 @cython.cfunc
