@@ -46,12 +46,15 @@ class Bumper(NamedTuple):
     frame: str
     bearings: tuple[float, ...]
     side_path: str
+    side_names: tuple[str, ...]
 
 
 def contact_input(s: ContactSettings) -> Input:
     parse_path(s.contact_field), parse_path(s.contact_side_field)
     bearings = tuple(map(radians, s.contact_bearings)) or (0.0,)
-    bumper = Bumper(s.contact_field, s.contact_values, s.contact_frame, bearings, s.contact_side_field)
+    bumper = Bumper(
+        s.contact_field, s.contact_values, s.contact_frame, bearings, s.contact_side_field, s.contact_side_names
+    )
     return role("contact", s.contact_topic, "std_msgs/msg/Bool", _contact, options=bumper, any_type=True)
 
 
@@ -115,6 +118,8 @@ def _contact(source: Input, m: Any, stamp: float) -> Sequence[Sample]:
     for place, reading in enumerate(readings):
         if reading in bumper.values if bumper.values else reading and reading == reading:
             side = sides[min(place, len(sides) - 1)] if len(sides) else 0
+            if side in bumper.side_names:
+                side = bumper.side_names.index(side)
             if isinstance(side, str):
                 touches.append(Contact(stamp, True, bumper.bearings[0], side.lstrip("/")))
             else:

@@ -124,6 +124,9 @@ class ContactSettings(Settings):
     contact_side_field: str = setting(
         "", "Path to the field that says which bumper was hit: an index into `contact_bearings`, or a frame name."
     )
+    contact_side_names: tuple[str, ...] = setting(
+        (), "A name for each of `contact_bearings`. A side with one of these names takes that bearing, not its frame's."
+    )
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,12 @@ def test_only_the_named_hazards_count_and_an_empty_list_is_silence():
     assert contacts(hazards(), **create3) == []
 
 
+def test_a_named_side_takes_its_own_bearing():
+    named = {"contact_side_names": ("left", "right"), "contact_bearings": (90, -90)}
+    paths = {"contact_field": "detections.type", "contact_side_field": "detections.header.frame_id"}
+    assert contacts(hazards(("right", 1)), **named, **paths) == [(True, -pi / 2, "")]
+
+
 def test_a_kobuki_says_which_bumper_was_hit():
     kobuki = {"contact_field": "state", "contact_side_field": "bumper", "contact_bearings": (90, 0, -90)}
     assert contacts(message(bumper=2, state=1), **kobuki) == [(True, -pi / 2, "")]
