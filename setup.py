@@ -45,7 +45,7 @@ setup(
     ],
     install_requires=["numpy>=1.21", "pyyaml", *OFFLINE],
     extras_require={
-        "all": ["dask[distributed]", "scikit-learn>=1.4", "scipy"],
+        "all": ["dask[distributed]", "python-dateutil", "scikit-learn>=1.6", "scipy"],
         "onnx": ["onnxruntime"],
         "torch": ["onnx", "torch>=2.2"],
         "test": ["hypothesis", "pytest"],

@@ -18,7 +18,7 @@ COMMANDS = {
     "train": ("study.train.command", "compare supervised terrain models on labelled bags, and install the best"),
     "name": ("study.name", "name a terrain cluster in a state folder"),
 }
-EXTRAS = {"sklearn": "all", "scipy": "all", "distributed": "all", "torch": "torch", "onnxruntime": "onnx"}
+EXTRAS = {"sklearn": "all", "scipy": "all", "distributed": "all", "torch": "torch"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
