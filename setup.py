@@ -46,8 +46,7 @@ setup(
     install_requires=["numpy>=1.21", "pyyaml", *OFFLINE],
     extras_require={
         "all": ["dask[distributed]", "python-dateutil", "scikit-learn>=1.6", "scipy"],
-        "onnx": ["onnxruntime"],
-        "torch": ["onnx", "torch>=2.2"],
+        "torch": ["torch>=2.2"],
         "test": ["hypothesis", "pytest"],
     },
     entry_points={"console_scripts": ["robo-ml = robo_ml.cli:main"]},
