@@ -12,9 +12,9 @@ from robo_ml.perception.doors.habit import NO_HABIT, Habit
 from robo_ml.perception.doors.sensor import HitRates, Reading, Sighting, Span
 
 LISTED_PRIOR, DISCOVERED_PRIOR = 0.999, 0.3
-LOST_SHARE = 0.02  # of views of a wall, those from so wrong a pose that it seems to have a gap
+LOST_SHARE = 0.04  # of views of a wall, those from so wrong a pose that it seems to have a gap
 LOST_TRAVEL = 1.0  # metres over which such a pose error lasts
-FRAMED_WHEN_LOST = 0.3  # how likely such a gap is to have walls beside it, against a real doorway
+FRAMED_WHEN_LOST = 0.2  # how likely such a gap is to have walls beside it, against a real doorway
 VIEW_TRAVEL = 0.3  # metres of travel that make a view a new one
 VIEW_WORTH = 3.0  # readings that one view can be worth
 PROVEN = 0.002  # once P(wall) is this low it never rises above it

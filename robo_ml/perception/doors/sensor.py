@@ -16,7 +16,7 @@ Span = tuple[float, float, float, float]
 """A doorway from jamb to jamb: x1, y1, x2, y2."""
 
 SIGHT = 5.0  # metres within which a door is judged
-FRAME = 0.3  # metres of wall beside a gap which show that the robot is where it thinks
+FRAME = 5  # returns beside a gap which show that the robot is where it thinks
 MEMORY = 100_000  # readings of each state that the hit rates rest on, at most
 
 
@@ -40,8 +40,8 @@ class View(NamedTuple):
     """Share that is closed by flat pieces short enough to be a person."""
     opening: float
     """Metres of the widest stretch that no long surface closes."""
-    wall: float
-    """Metres of wall seen beside the jambs."""
+    frame: int
+    """Returns from the jambs and the wall beside them."""
     deep: int
     """Beams that went clearly through."""
     shallow: int
@@ -49,7 +49,7 @@ class View(NamedTuple):
     spread: float
     """Metres of the doorway between the outermost deep beams."""
     clear: float
-    """Metres of the widest way through, between everything that was hit."""
+    """Metres of the widest way through, between everything that was hit. 0 with no deep beam."""
 
 
 class Sighting(NamedTuple):
@@ -70,16 +70,16 @@ def look(sweep: Sweep, span: Span, min_clear_width: float) -> Sighting | None:
         return None
     clear = None
     if reading <= Reading.LIKELY_SHUT:
-        clear = min(view.opening, view.clear) if view.deep else 0.0
+        clear = min(view.opening, view.clear)
     elif reading >= Reading.LIKELY_GAP:
         clear = view.clear
-    return Sighting(reading, view.wall > FRAME, clear)
+    return Sighting(reading, view.frame >= FRAME and reading != Reading.MAYBE_GAP, clear)
 
 
 def _through(view: View) -> Reading | None:
     if view.deep >= 3 and view.spread > 0.2:
         return Reading.GAP
-    if view.deep >= 2:
+    if view.deep >= 2 and view.spread > 0.05:
         return Reading.LIKELY_GAP
     if view.patch > 0.3:
         return Reading.MAYBE_SHUT

@@ -1,7 +1,7 @@
 """Measure what one scan shows of one doorway.
 
-Everything is in the doorway's own coordinates: u runs along it from the first jamb, and v across it, away from the
-lidar. The lidar is at (u0, v0), with v0 below 0.
+All is in the doorway's own coordinates: u runs along it from the first jamb, and v across it, away from the lidar.
+The doorway and a stretch of wall on each side are cut into BINS equal parts along u.
 """
 
 import cython
@@ -14,7 +14,27 @@ FLANK = cython.declare(cython.double, 0.5)  # metres of wall that are looked at 
 PARALLEL = cython.declare(cython.double, 0.25)  # slope of a surface that lies along the doorway
 AJAR = cython.declare(cython.double, 0.6)  # slope of a leaf that is too little open to pass
 BODY = cython.declare(cython.double, 0.33)  # metres: a person can look flat over this length
+SHIFT = cython.declare(cython.double, 0.05)  # metres of pose error that a ray must stay inside the doorway for
 BINS = cython.declare(cython.int, 64)
+FAR = cython.declare(cython.double, 1e9)
+
+Doorway = cython.struct(
+    width=cython.double,
+    margin=cython.double,  # what pose error may hide of each end
+    size=cython.double,  # of a bin
+    u0=cython.double,  # the lidar
+    v0=cython.double,
+    ux=cython.double,  # the axes
+    uy=cython.double,
+    vx=cython.double,
+    vy=cython.double,
+    face=cython.double,  # where the wall is seen, across the line
+    backdrop=cython.double,  # where a long surface lies just too far behind to be the leaf: a wall, from a poor pose
+    flat=cython.double[64],  # for each bin: 1 if a long surface closes it, 0.5 if a short one does
+    near=cython.double[64],  # for each bin: the range and the place of the nearest return on its rays
+    hit_u=cython.double[64],
+    hit_v=cython.double[64],
+)
 
 
 def measure(
@@ -26,117 +46,135 @@ def measure(
     y2: cython.double,
 ) -> tuple:
     """The fields of `sensor.View` for the doorway between two jambs, which are measured from the lidar."""
-    width: cython.double = sqrt((x2 - x1) ** 2 + (y2 - y1) ** 2)
-    ux: cython.double = (x2 - x1) / width
-    uy: cython.double = (y2 - y1) / width
-    side: cython.double = 1.0 if ux * y1 - uy * x1 > 0 else -1.0
-    vx: cython.double = -uy * side
-    vy: cython.double = ux * side
-    u0: cython.double = -(x1 * ux + y1 * uy)
-    v0: cython.double = -(x1 * vx + y1 * vy)
-    if not (v0 < -0.01 and 0.01 < width < 1e3):
-        return 0.0, 0.0, 0.0, 0.0, 0, 0, 0.0, 0.0
-    size: cython.double = (width + 2 * FLANK) / BINS
-    margin: cython.double = min(0.15, 0.2 * width)
-    flat = cython.declare(cython.double[64])  # for each bin along u: how surely a surface closes it
-    near = cython.declare(cython.double[64])  # range of the nearest return on the rays through the bin
-    hit_u = cython.declare(cython.double[64])
-    hit_v = cython.declare(cython.double[64])
-    i: cython.Py_ssize_t
-    k: cython.Py_ssize_t
+    d = cython.declare(Doorway)
+    d.width = sqrt((x2 - x1) * (x2 - x1) + (y2 - y1) * (y2 - y1))
+    d.ux, d.uy = (x2 - x1) / d.width, (y2 - y1) / d.width
+    side: cython.double = 1.0 if d.ux * y1 - d.uy * x1 > 0 else -1.0
+    d.vx, d.vy = -d.uy * side, d.ux * side
+    d.u0, d.v0 = -(x1 * d.ux + y1 * d.uy), -(x1 * d.vx + y1 * d.vy)
+    if not (d.v0 < -0.01 and 0.01 < d.width < 1e3):
+        return 0.0, 0.0, 0.0, 0, 0, 0, 0.0, 0.0
+    d.backdrop = FAR
+    d.size, d.margin = (d.width + 2 * FLANK) / BINS, min(0.15, 0.2 * d.width)
+    k: cython.int
     for k in range(BINS):
-        flat[k], near[k] = 0.0, 1e9
+        d.flat[k], d.near[k] = 0.0, FAR
+    _mark_surfaces(cython.address(d), segments)
+    leaf, patch, opening = _cover(cython.address(d))
+    frame, deep, shallow, spread = _follow_rays(cython.address(d), rays)
+    return leaf, patch, opening, frame, deep, shallow, spread, _widest_way(cython.address(d)) if deep else 0.0
 
-    face: cython.double = 0.0
-    weight: cython.double = 0.1
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _mark_surfaces(d: cython.pointer(Doorway), segments: cython.double[:, ::1]) -> cython.void:
+    """Fill in `flat` and `face` from the segments that lie along the doorway, or swing a little from a jamb."""
+    total: cython.double = 0.0
+    weight: cython.double = 0.1  # metres of imagined wall right on the line
+    i: cython.Py_ssize_t
+    k: cython.int
     for i in range(segments.shape[0]):
-        ua: cython.double = u0 + segments[i, 0] * ux + segments[i, 1] * uy
-        va: cython.double = v0 + segments[i, 0] * vx + segments[i, 1] * vy
-        ub: cython.double = u0 + segments[i, 2] * ux + segments[i, 3] * uy
-        vb: cython.double = v0 + segments[i, 2] * vx + segments[i, 3] * vy
+        ua: cython.double = d.u0 + segments[i, 0] * d.ux + segments[i, 1] * d.uy
+        va: cython.double = d.v0 + segments[i, 0] * d.vx + segments[i, 1] * d.vy
+        ub: cython.double = d.u0 + segments[i, 2] * d.ux + segments[i, 3] * d.uy
+        vb: cython.double = d.v0 + segments[i, 2] * d.vx + segments[i, 3] * d.vy
         if ua > ub:
             ua, va, ub, vb = ub, vb, ua, va
-        if not (ub > -FLANK and ua < width + FLANK and abs(vb - va) < AJAR * (ub - ua)):
+        if not (ub > -FLANK and ua < d.width + FLANK and abs(vb - va) < AJAR * (ub - ua)):
             continue
         slope: cython.double = (vb - va) / (ub - ua)
-        middle: cython.double = va + slope * ((max(ua, -FLANK) + min(ub, width + FLANK)) / 2 - ua)
+        middle: cython.double = va + slope * ((max(ua, -FLANK) + min(ub, d.width + FLANK)) / 2 - ua)
         along: cython.bint = abs(slope) < PARALLEL and abs(middle) < SLAB
-        hinged: cython.bint = min(abs(va - slope * ua), abs(va + slope * (width - ua))) < SLAB - 0.05
-        if not (along or (hinged and ub - ua > BODY and ua > -SLAB and ub < width + SLAB)):
+        if abs(slope) < PARALLEL and SLAB <= middle < 2 * SLAB and min(ub, d.width) - max(ua, 0) > d.width / 2:
+            d.backdrop = middle
+        hinged: cython.bint = min(abs(va - slope * ua), abs(va + slope * (d.width - ua))) < SLAB - 0.05
+        if not (along or (hinged and ub - ua > BODY and ua > -SLAB and ub < d.width + SLAB)):
             continue
-        for k in range(int(max(0.0, (ua + FLANK) / size + 0.5)), int(min(BINS, (ub + FLANK) / size + 0.5))):
-            flat[k] = max(flat[k], 1.0 if ub - ua > BODY else 0.5)
-            if along and not 0 < (k + 0.5) * size - FLANK < width:
-                face, weight = face + middle * size, weight + size
-    face /= weight
+        first: cython.int = cython.cast(cython.int, max(0.0, (ua + FLANK) / d.size + 0.5))
+        for k in range(first, cython.cast(cython.int, min(BINS, (ub + FLANK) / d.size + 0.5))):
+            d.flat[k] = max(d.flat[k], 1.0 if ub - ua > BODY else 0.5)
+            if along and not 0 < (k + 0.5) * d.size - FLANK < d.width:
+                total, weight = total + middle * d.size, weight + d.size
+    d.face = total / weight
 
+
+@cython.cfunc
+def _cover(d: cython.pointer(Doorway)) -> tuple:
+    """The shares of the middle that long and short surfaces close, and the widest stretch without a long one."""
     leaf: cython.double = 0.0
     patch: cython.double = 0.0
     opening: cython.double = 0.0
-    start: cython.double = -FLANK
+    start: cython.double = -d.margin
+    share: cython.double = d.size / (d.width - 2 * d.margin)
+    k: cython.int
     for k in range(BINS):
-        u: cython.double = (k + 0.5) * size - FLANK
-        if margin < u < width - margin:
-            leaf += size * (flat[k] == 1.0)
-            patch += size * (flat[k] == 0.5)
-        if flat[k] == 1.0:
-            start = u + size / 2
-        elif u > margin and start < width - margin:
-            opening = max(opening, u + size / 2 - start)
+        u: cython.double = (k + 0.5) * d.size - FLANK
+        if d.margin < u < d.width - d.margin:
+            leaf += share * (d.flat[k] == 1.0)
+            patch += share * (d.flat[k] == 0.5)
+        if d.flat[k] == 1.0:
+            start = max(start, u + d.size / 2)
+        elif d.margin < u < d.width + d.margin and start < d.width - d.margin:
+            opening = max(opening, u + d.size / 2 - start)
+    return leaf, patch, opening
 
+
+@cython.cfunc
+def _follow_rays(d: cython.pointer(Doorway), rays: cython.double[:, ::1]) -> tuple:
+    """Count the returns on the frame, well beyond the doorway and just inside it, and keep each bin's nearest."""
+    frame: cython.int = 0
     deep: cython.int = 0
     shallow: cython.int = 0
-    low: cython.double = width
+    low: cython.double = d.width
     high: cython.double = 0.0
+    i: cython.Py_ssize_t
     for i in range(rays.shape[0]):
-        dv: cython.double = rays[i, 0] * vx + rays[i, 1] * vy
-        if not dv > 0.02:
-            continue
-        du: cython.double = rays[i, 0] * ux + rays[i, 1] * uy
-        u = u0 + (face - v0) * du / dv
-        if not -FLANK < u < width + FLANK:
-            continue
         r: cython.double = rays[i, 2]
-        k = min(BINS - 1, int((u + FLANK) / size))
-        if 0 < r < near[k] and v0 + r * dv > -width:
-            near[k], hit_u[k], hit_v[k] = r, u0 + r * du, v0 + r * dv
-        if not 0 < u < width or flat[k] == 1.0:
+        dv: cython.double = rays[i, 0] * d.vx + rays[i, 1] * d.vy
+        if not (dv > 0.02 and r > 0):
             continue
-        depth: cython.double = v0 + r * dv
-        if depth > max(SLAB, face + SLAB - 0.05):
-            deep += 1
-            low, high = min(low, u), max(high, u)
-        elif depth > face + 0.1:
+        du: cython.double = rays[i, 0] * d.ux + rays[i, 1] * d.uy
+        u: cython.double = d.u0 + r * du
+        v: cython.double = d.v0 + r * dv
+        frame += abs(v) < SLAB and -d.margin < abs(u - d.width / 2) - d.width / 2 < FLANK
+        crossing: cython.double = d.u0 + (d.face - d.v0) * du / dv
+        if not -FLANK < crossing < d.width + FLANK:
+            continue
+        k: cython.int = min(BINS - 1, cython.cast(cython.int, (crossing + FLANK) / d.size))
+        if r < d.near[k] and v > -d.width:
+            d.near[k], d.hit_u[k], d.hit_v[k] = r, u, v
+        if abs(crossing - d.width / 2) > d.width / 2 - SHIFT * abs(du / dv) or d.flat[k] == 1.0:
+            continue
+        if abs(v - d.backdrop) < 0.1:
+            continue
+        if v > max(SLAB, d.face + SLAB - 0.05):
+            deep, low, high = deep + 1, min(low, crossing), max(high, crossing)
+        elif v > d.face + 0.1:
             shallow += 1
+    return frame, deep, shallow, max(0.0, high - low)
 
-    # The widest way between the returns, with the jambs standing in at both ends.
-    count: cython.Py_ssize_t = 1
-    way_u = cython.declare(cython.double[66])
-    way_v = cython.declare(cython.double[66])
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _widest_way(d: cython.pointer(Doorway)) -> cython.double:
+    """A way through splits the returns into a left and a right group. Its width is the least distance between them."""
+    u = cython.declare(cython.double[66])
+    v = cython.declare(cython.double[66])
     way = cython.declare(cython.double[66])
-    way_u[0], way_v[0] = -margin, face
+    u[0], v[0], way[0] = -d.margin, d.face, FAR  # the jambs stand in at both ends
+    count: cython.int = 1
+    i: cython.int
+    k: cython.int
     for k in range(BINS):
-        if near[k] < 1e9 and abs(hit_v[k]) < min(width, 1.0) and -margin < hit_u[k] < width + margin:
-            way_u[count], way_v[count] = hit_u[k], hit_v[k]
+        if d.near[k] < FAR and abs(d.hit_v[k]) < min(d.width, 1.0) and -d.margin < d.hit_u[k] < d.width + d.margin:
+            u[count], v[count], way[count] = d.hit_u[k], d.hit_v[k], FAR
             count += 1
-    way_u[count], way_v[count] = width + margin, face
+    u[count], v[count] = d.width + d.margin, d.face
+    widest: cython.double = 0.0
     for i in range(count):
-        way[i] = 1e9
-    clear: cython.double = 0.0
-    for i in range(count):
-        nearest: cython.double = 1e9
+        nearest: cython.double = FAR
         for k in range(count, i, -1):
-            nearest = min(nearest, (way_u[k] - way_u[i]) ** 2 + (way_v[k] - way_v[i]) ** 2)
+            nearest = min(nearest, (u[k] - u[i]) * (u[k] - u[i]) + (v[k] - v[i]) * (v[k] - v[i]))
             way[k - 1] = min(way[k - 1], nearest)
-        clear = max(clear, way[i])
-    core: cython.double = width - 2 * margin
-    return (
-        leaf / core,
-        patch / core,
-        opening,
-        weight - 0.1,
-        deep,
-        shallow,
-        max(0.0, high - low),
-        min(width, sqrt(clear)),
-    )
+        widest = max(widest, way[i])
+    return min(d.width, sqrt(widest))
