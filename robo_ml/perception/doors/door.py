@@ -18,6 +18,7 @@ FRAMED_WHEN_LOST = 0.2  # how likely such a gap is to have walls beside it, agai
 VIEW_TRAVEL = 0.3  # metres of travel that make a view a new one
 VIEW_WORTH = 3.0  # readings that one view can be worth
 PROVEN = 0.002  # once P(wall) is this low it never rises above it
+PANEL_STEP, PANEL_MOST = 0.3, 2.3  # log odds for a door from one view of a door-sized panel, and from all
 SETTLED = 0.9
 HINDSIGHT = 3.0  # seconds within which two settled states label the readings between them
 UNLIKELY = 1e-4  # a bump on an open door, or driving through a closed one
@@ -29,13 +30,13 @@ class Door:
     The last lets a mislocalized moment explain a gap, and is published as wall. `travel` is the robot's odometer.
     """
 
-    def __init__(self, number: int, name: str, span: Span, prior: float, habit: Habit = NO_HABIT) -> None:
+    def __init__(self, number: int, name: str, span: Span, prior: float) -> None:
         self.id, self.name = number, name
         self.place(span)
-        self.recall(1 - prior, habit)
+        self.recall(1 - prior, NO_HABIT, PANEL_MOST / 2)
 
-    def recall(self, p_wall: float, habit: Habit) -> None:
-        self._p_wall, self.habit = p_wall, habit
+    def recall(self, p_wall: float, habit: Habit, panel: float) -> None:
+        self._p_wall, self.habit, self.panel = p_wall, habit, min(panel, 2 * PANEL_MOST)
         self._ceiling = PROVEN if p_wall < PROVEN + 1e-9 else 1.0
         self.forget()
 
@@ -87,6 +88,8 @@ class Door:
         self._spent = weight * evidence + (self._spent if self._spent * evidence > 0 or weight < 1 else 0.0)
         odds = exp(weight * evidence)
         self._update(stamp, travel, (1.0, 1.0, odds, odds * (FRAMED_WHEN_LOST**weight if sighting.framed else 1)))
+        if sighting.reading == Reading.SHUT and self._p_wall > PROVEN:
+            self._weigh_panel(weight * (PANEL_STEP if sighting.panel else -PANEL_STEP))
         if sighting.clear_width is not None:
             self.clear_width = sighting.clear_width
             self._note_seen(stamp, not gap)
@@ -107,6 +110,12 @@ class Door:
     def confirm(self, for_door: float, for_wall: float) -> None:
         """Take evidence of whether this is a door at all, as its likelihood either way."""
         self._adopt(self._beliefs().learn((for_wall, for_door, for_door, for_wall)).tolist())
+
+    def _weigh_panel(self, step: float) -> None:
+        """`panel` tallies the views for and against. Only its upper half counts: a flush door looks like a wall."""
+        before, self.panel = self.panel, min(max(self.panel + step, 0.0), 2 * PANEL_MOST)
+        if change := max(self.panel, PANEL_MOST) - max(before, PANEL_MOST):
+            self.confirm(exp(change), 1.0)
 
     def _touch(self, stamp: float, travel: float, odds: tuple[float, ...], is_open: bool, learning: bool) -> None:
         self._stamp = min(self._stamp, stamp - 1)  # leaves room for the door to have just moved

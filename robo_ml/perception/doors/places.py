@@ -52,17 +52,18 @@ def fill(
         register.add(Door(number, name, span, prior))
     names, unused = {door.name for door in listed}, []
     for row in rows.tolist():
-        number, x1, y1, x2, y2, p_wall, *habit = row
+        number, x1, y1, x2, y2, p_wall, panel, *habit = row
         span = x1, y1, x2, y2
         guess = register.doors[int(number) : int(number) + 1] if 0 <= number < len(listed) else []
         door = next((d for near in (guess, register.around(x1, y1)) for d in near if same_place(d.span, span)), None)
         if door is not None and door.id < FIRST_DISCOVERED:
             prior = listed[door.id].prior
-            door.recall(p_wall if 0 < prior < LISTED_PRIOR else min(p_wall, 1 - prior) if prior else 1, Habit(*habit))
+            p_wall = p_wall if 0 < prior < LISTED_PRIOR else 1 - prior  # a file that is sure overrules what was seen
         elif discovering and number >= FIRST_DISCOVERED and discovered_name(number) not in names:
-            register.add(door := Door(int(number), discovered_name(number), span, 1 - p_wall, Habit(*habit)))
+            register.add(door := Door(int(number), discovered_name(number), span, 1 - p_wall))
         else:
             unused.append(row)
             continue
+        door.recall(p_wall, Habit(*habit), panel)
         register.changed(door)
     return np.reshape(unused[:MAX_DOORS], (-1, len(SAVED)))

@@ -40,6 +40,8 @@ class View(NamedTuple):
     """Share that is closed by flat pieces short enough to be a person."""
     opening: float
     """Metres of the widest stretch that no long surface closes."""
+    panel: bool
+    """One flat surface ends at both jambs, as a leaf does that is not flush with the wall."""
     frame: int
     """Returns from the jambs and the wall beside them."""
     deep: int
@@ -58,6 +60,7 @@ class Sighting(NamedTuple):
     """The walls beside the doorway were where they should be."""
     clear_width: float | None
     """None if this view cannot tell."""
+    panel: bool = False
 
 
 def look(sweep: Sweep, span: Span, min_clear_width: float) -> Sighting | None:
@@ -73,7 +76,7 @@ def look(sweep: Sweep, span: Span, min_clear_width: float) -> Sighting | None:
         clear = min(view.opening, view.clear)
     elif reading >= Reading.LIKELY_GAP:
         clear = view.clear
-    return Sighting(reading, view.frame >= FRAME and reading != Reading.MAYBE_GAP, clear)
+    return Sighting(reading, view.frame >= FRAME and reading != Reading.MAYBE_GAP, clear, view.panel)
 
 
 def _through(view: View) -> Reading | None:

@@ -4,6 +4,7 @@ All is in the doorway's own coordinates: u runs along it from the first jamb, an
 The doorway and a stretch of wall on each side are cut into BINS equal parts along u.
 """
 
+# mypy: disable-error-code="valid-type, attr-defined"
 import cython
 
 if False:  # for linters; the .pxd supplies C's
@@ -30,6 +31,7 @@ Doorway = cython.struct(
     vy=cython.double,
     face=cython.double,  # where the wall is seen, across the line
     backdrop=cython.double,  # where a long surface lies just too far behind to be the leaf: a wall, from a poor pose
+    panel=cython.bint,  # one surface ends at both jambs
     flat=cython.double[64],  # for each bin: 1 if a long surface closes it, 0.5 if a short one does
     near=cython.double[64],  # for each bin: the range and the place of the nearest return on its rays
     hit_u=cython.double[64],
@@ -53,8 +55,8 @@ def measure(
     d.vx, d.vy = -d.uy * side, d.ux * side
     d.u0, d.v0 = -(x1 * d.ux + y1 * d.uy), -(x1 * d.vx + y1 * d.vy)
     if not (d.v0 < -0.01 and 0.01 < d.width < 1e3):
-        return 0.0, 0.0, 0.0, 0, 0, 0, 0.0, 0.0
-    d.backdrop = FAR
+        return 0.0, 0.0, 0.0, False, 0, 0, 0, 0.0, 0.0
+    d.backdrop, d.panel = FAR, False
     d.size, d.margin = (d.width + 2 * FLANK) / BINS, min(0.15, 0.2 * d.width)
     k: cython.int
     for k in range(BINS):
@@ -62,7 +64,7 @@ def measure(
     _mark_surfaces(cython.address(d), segments)
     leaf, patch, opening = _cover(cython.address(d))
     frame, deep, shallow, spread = _follow_rays(cython.address(d), rays)
-    return leaf, patch, opening, frame, deep, shallow, spread, _widest_way(cython.address(d)) if deep else 0.0
+    return leaf, patch, opening, d.panel, frame, deep, shallow, spread, _widest_way(cython.address(d)) if deep else 0.0
 
 
 @cython.cfunc
@@ -90,6 +92,7 @@ def _mark_surfaces(d: cython.pointer(Doorway), segments: cython.double[:, ::1]) 
         hinged: cython.bint = min(abs(va - slope * ua), abs(va + slope * (d.width - ua))) < SLAB - 0.05
         if not (along or (hinged and ub - ua > BODY and ua > -SLAB and ub < d.width + SLAB)):
             continue
+        d.panel |= max(abs(ua), abs(ub - d.width)) < d.margin + SHIFT
         first: cython.int = cython.cast(cython.int, max(0.0, (ua + FLANK) / d.size + 0.5))
         for k in range(first, cython.cast(cython.int, min(BINS, (ub + FLANK) / d.size + 0.5))):
             d.flat[k] = max(d.flat[k], 1.0 if ub - ua > BODY else 0.5)
