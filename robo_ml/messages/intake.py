@@ -86,16 +86,15 @@ class Intake:
             route.report("fault", None)
         try:
             samples = route.input.decode(route.input, message, self._stamp(route, message, received))
-            if samples and type(samples[0]) is Transform:
-                for link in samples:
-                    self.frames.add(link)  # type: ignore[arg-type]
-                return
+            for sample in samples:
+                if type(sample) is Transform:
+                    self.frames.add(sample)
+                elif type(sample) is Odometry:
+                    self.frames.add_odometry(sample)
         except Exception as error:
             self._blame(route, route.stages, error)
             return
         for sample in samples:
-            if type(sample) is Odometry:
-                self.frames.add_odometry(sample)
             for stage in route.stages:
                 try:
                     results = stage.pipeline.feed(sample)
