@@ -90,6 +90,8 @@ class Drive:
     walkers: bool = True
     bumpy: bool = False
     """The robot has an IMU, and now and then pitches so far that the lidar sees the floor."""
+    riders: float = 0.0
+    """Share of the time for which thin things keep their place beside the robot, as the legs of a towed cart do."""
     skewed: bool = False
     """The robot moves on during each scan."""
 
@@ -97,13 +99,15 @@ class Drive:
         """An endless drive through one room."""
         rng, period = np.random.default_rng(seed), 1 / self.lidar.rate
         scene, place, yaw, speed, turn = random_room(rng), 0j, rng.uniform(-3, 3), 0.0, 0.0
-        odometry = Pose()
+        odometry, furniture = Pose(), scene.posts
         for number in count():
             stamp = START + number * period
             if number % SPELL == 0:
                 phantoms = self.weather(place, rng)
                 scene.walkers = _passers_by(place, stamp, rng) if self.walkers else []
+                riders = [_around(0, 0.6, 3, rng) for _ in range(rng.integers(3) * (rng.random() < self.riders))]
                 wanted = self.pace * rng.uniform(0, 0.8), self.pace * rng.normal(0, 0.5)
+            scene.posts = [*furniture, *((place + rider * np.exp(1j * yaw), 0.015) for rider in riders)]
             ahead, _, _ = scene.cast(place, np.exp(1j * (yaw + np.linspace(-1, 1, 25))), stamp, spread=0.1)
             blocked = ahead.min() < ROOM_TO_PASS
             speed = 0.0 if blocked else speed + 0.4 * (wanted[0] - speed)

@@ -1,0 +1,188 @@
+# cython: infer_types=True, initializedcheck=False
+"""A row of features for each doubtful return. features.py names the columns."""
+
+import cython
+
+from robo_ml.perception.obstacles.features import NAMES
+
+if False:  # for linters; the .pxd supplies these
+    from math import fabs
+
+    from robo_ml.perception.obstacles.declared import NOTHING, PAD, closeness, length, squash, wrap
+    from robo_ml.perception.obstacles.sight_loops import Sight
+    from robo_ml.perception.obstacles.sweep_loops import Sweep
+
+PLAIN_BEAMS = cython.declare(cython.int, 8)  # a smooth segment with this many beams...
+PLAIN_WIDTH = cython.declare(cython.double, 0.3)  # ...and this many metres is beyond doubt, unless it may be the floor
+PAST = cython.declare(cython.int, NAMES.index("seen_last"))
+SEGMENT = cython.declare(cython.int, NAMES.index("paired"))
+SEEN_BEST = cython.declare(cython.int, NAMES.index("seen_best"))
+THROUGH = cython.declare(cython.int, NAMES.index("through"))
+RIDES = cython.declare(cython.int, NAMES.index("rides_along"))
+BEND = cython.declare(cython.int, NAMES.index("bend"))
+
+
+def pick_doubtful(now: Sweep) -> cython.int:
+    """List the returns that need judging in `now.beam`, a segment's together, and count them."""
+    k: cython.int
+    now.rows = 0
+    for k in range(now.n):
+        i = wrap(now.first + k, now.n)
+        now.flicker[i], now.company[i], now.streak[i] = 0, 0, 1
+        plain = now.count[i] >= PLAIN_BEAMS and now.width[i] >= PLAIN_WIDTH and now.floor[i] == 0
+        if now.count[i] and not plain:
+            now.beam[now.rows] = i
+            now.rows += 1
+    return now.rows
+
+
+def describe_shape(now: Sweep, table: cython.float[:, ::1]) -> None:
+    """How each return sits among the neighbouring beams."""
+    row: cython.int
+    k: cython.int
+    for row in range(now.rows):
+        i = now.beam[row]
+        p = i + PAD
+        r = now.r[i] + 0.0
+        spacing = r * now.step
+        left, right = now.padded[p - 1] - r, now.padded[p + 1] - r
+        left2, right2 = now.padded[p - 2] - r, now.padded[p + 2] - r
+        unit = 0.02 + spacing
+        support, jumps = 0.0, 0.0
+        for k in range(1, 5):
+            alike = 0.04 + 1.5 * k * spacing
+            support += (fabs(now.padded[p - k] - r) < alike) + (fabs(now.padded[p + k] - r) < alike)
+        for k in range(p - 6, p + 6):
+            jumps += fabs(now.padded[k + 1] - now.padded[k]) > 0.08 + 3 * spacing
+        table[row, 0] = squash(min(fabs(left), fabs(right)), unit)
+        table[row, 1] = squash(max(fabs(left), fabs(right)), 3 * unit)
+        table[row, 2] = squash(min(fabs(left2), fabs(right2)), 2 * unit)
+        table[row, 3] = squash(fabs(left + right), 0.04)
+        table[row, 4] = squash(min(fabs(left2 - 2 * left), fabs(right2 - 2 * right)), 0.04)
+        table[row, 5] = support / 8
+        table[row, 6] = squash(max(min(-min(left, right), max(left, right)), 0.0), 0.15)
+        table[row, 7] = squash(max(min(left, right), 0.0), 0.15)
+        table[row, 8] = squash(max(-max(left, right), 0.0), 0.15)
+        table[row, 9] = 0.5 * ((now.padded[p - 1] == NOTHING) + (now.padded[p + 1] == NOTHING))
+        table[row, 10] = jumps / 12
+        table[row, 11] = squash(r, 2.0)
+        table[row, 12] = squash(spacing, 0.025)
+        table[row, 13] = squash(now.noise, 0.015)
+        table[row, 14] = now.shine[i]
+        table[row, 15] = now.floor[i]
+
+
+def describe_past(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> None:
+    """What the `earlier` sweeps, newest first, saw at each return's place."""
+    row: cython.int
+    k: cython.int
+    age: cython.int
+    past: Sweep
+    sight: Sight
+    share = 1.0 / max(len(earlier), 1)
+    for row in range(now.rows):
+        for k in range(PAST, PAST + 12):
+            table[row, k] = 0
+        table[row, PAST + 12], table[row, PAST + 13] = 1 - now.fit, squash(fabs(now.turned), 0.08)
+        now.streak[now.beam[row]] = 0
+    for age in range(len(earlier)):
+        past = earlier[age]
+        sight = Sight(now, past)
+        side = cython.cast(cython.int, min(3 + 0.07 / past.step, past.n))
+        for row in range(now.rows):
+            i = now.beam[row]
+            if not sight.look(now.px[i], now.py[i]):
+                continue
+            unit = 0.015 + 0.4 * now.r[i] * now.step
+            seen = closeness(sight.gap, unit)
+            if age < 2:
+                table[row, PAST + age] = seen
+                streak = closeness(sight.gap, 1.5 * unit) * (0.25 + 0.75 * past.streak[sight.nearest])
+                now.streak[i] = max(now.streak[i], streak * (1 - 0.15 * age))
+            table[row, PAST + 3] = max(table[row, PAST + 3], min(table[row, PAST + 2], seen))
+            table[row, PAST + 2] = max(table[row, PAST + 2], seen)
+            roughly = closeness(sight.gap, 0.08)
+            table[row, PAST + 4] += share * roughly
+            table[row, PAST + 5] = max(table[row, PAST + 5], closeness(sight.off, 0.015))
+            table[row, PAST + 6] = max(table[row, PAST + 6], roughly * min(past.count[sight.nearest] - 1, 6) / 6.0)
+            table[row, PAST + 7] = now.streak[i]
+            table[row, PAST + 8] += age == 0 and sight.through
+            table[row, PAST + 9] += share * sight.through
+            table[row, PAST + 10] += share * sight.empty
+            table[row, PAST + 11] += share * squash(_flicker_near(past, sight.beam, side), 0.15)
+
+
+def describe_riders(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> None:
+    """Whether the last two scans had each return at the same place in the laser's own frame, as a towed thing is."""
+    row: cython.int
+    age: cython.int
+    sight: Sight
+    for row in range(now.rows):
+        table[row, RIDES] = 0
+    for age in range(min(len(earlier), 2)):
+        sight = Sight(now, earlier[age])
+        sight.move(0, 0, 0)
+        for row in range(now.rows):
+            i = now.beam[row]
+            if sight.aim(now.px[i], now.py[i]):
+                table[row, RIDES] += (0.6 - 0.2 * age) * closeness(sight.search(0.01, 1), 0.02)
+
+
+def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
+    """The segment that each return is part of, and the flicker around it: returns that are both lone and new."""
+    row: cython.int
+    k: cython.int
+    end: cython.int = 0
+    for row in range(now.rows):
+        i = now.beam[row]
+        lone = 1.0 if now.count[i] == 1 else 0.6 if now.count[i] == 2 else 0.0
+        now.flicker[i] = lone * (1 - now.streak[i]) * (1 - table[row, PAST + 6])
+    for k in range(now.n):
+        now.flicker_sum[k + 1] = now.flicker_sum[k] + now.flicker[k]
+    anywhere = squash(now.flicker_sum[now.n] / now.n, 0.03)
+    side = cython.cast(cython.int, min(6 + 0.2 / now.step, now.n))
+    seen = through = rough = bulge = 0.0
+    for row in range(now.rows):
+        i = now.beam[row]
+        count, head = now.count[i], now.head[i]
+        if row == end:
+            seen = through = rough = 0.0
+            while end < now.rows and now.head[now.beam[end]] == head:
+                seen, through = seen + table[end, SEEN_BEST], through + table[end, THROUGH]
+                rough += table[end, BEND] if 0 < wrap(now.beam[end] - head, now.n) < count - 1 else 0.0
+                end += 1
+            seen, through = seen / (end - row), through / (end - row)
+            rough = rough / max(end - row - 2, 1) if count > 2 else 0.5
+            ends = 0.5 * (now.r[head] + now.r[wrap(head + count - 1, now.n)])
+            bulge = squash(max(ends - now.r[wrap(head + count // 2, now.n)], 0.0), 0.015) if count > 2 else 0.0
+        beside = cloud = 0.0
+        for k in range(-min(PAD, now.n - 1), min(PAD, now.n - 1) + 1):
+            j = wrap(i + k, now.n)
+            if now.flicker[j] > 0 and now.head[j] != head and now.padded[i + k + PAD] < NOTHING:
+                beside += now.flicker[j]
+                cloud += now.flicker[j] * (length(now.px[j] - now.px[i], now.py[j] - now.py[i]) < 0.5)
+        table[row, SEGMENT] = count > 1
+        table[row, SEGMENT + 1] = squash(count - 1.0, 3.0)
+        table[row, SEGMENT + 2] = squash(now.width[i], 0.08)
+        table[row, SEGMENT + 3] = rough
+        table[row, SEGMENT + 4] = bulge
+        table[row, SEGMENT + 5] = seen
+        table[row, SEGMENT + 6] = through
+        table[row, SEGMENT + 7] = squash(beside, 2.0)
+        table[row, SEGMENT + 8] = squash(_flicker_near(now, i, side), 0.1)
+        table[row, SEGMENT + 9] = anywhere
+        table[row, SEGMENT + 10] = squash(cloud, 1.5)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _flicker_near(sweep: Sweep, beam: cython.int, side: cython.int) -> cython.double:
+    """Mean flicker within `side` beams of `beam`."""
+    low, high = beam - min(side, sweep.n // 2), beam + min(side, sweep.n // 2) + 1
+    total = sweep.flicker_sum[min(high, sweep.n)] - sweep.flicker_sum[max(low, 0)] + 0.0
+    if sweep.closed and low < 0:
+        total += sweep.flicker_sum[sweep.n] - sweep.flicker_sum[low + sweep.n]
+    if sweep.closed and high > sweep.n:
+        total += sweep.flicker_sum[high - sweep.n]
+    return max(total, 0.0) / (high - low)

@@ -1,0 +1,3 @@
+from robo_ml.perception.obstacles.mover_loops cimport nearby
+from robo_ml.perception.obstacles.sight_loops cimport Sight
+from robo_ml.perception.obstacles.sweep_loops cimport Sweep
