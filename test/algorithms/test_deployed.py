@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from robo_ml.algorithms.deployed import stored
 from robo_ml.algorithms.deployed.kernels import KernelSum, Neighbours
-from robo_ml.algorithms.deployed.layers import Affine, Apply, Couple, Median, Standardize
+from robo_ml.algorithms.deployed.layers import Affine, Apply, Couple, Fill, Median, Standardize
 from robo_ml.algorithms.deployed.sequences import Average, Convolve, Recur
 from robo_ml.algorithms.deployed.step import Beside, Chain
 from robo_ml.algorithms.deployed.stored import KINDS, load
@@ -34,8 +34,9 @@ def every_step():
         Chain([Convolve(4, numbers(size=(1, 2, 1)), np.zeros(1), 1), Average(3, 1)]),
         Recur(2, numbers(size=(2, 3)), np.zeros(3), numbers(size=(1, 3)), np.zeros(3)),
     ]
+    scales = np.zeros(4), np.ones(4)
     head = [Affine(numbers(size=(7, 3)), np.zeros(3)), Apply("tanh", 3), Couple(3)]
-    return Chain([Standardize(np.zeros(4), np.ones(4)), Beside(branches), *head])
+    return Chain([Fill(*scales, np.eye(4) + 0.5), Standardize(*scales), Beside(branches), *head])
 
 
 MODEL = every_step()
@@ -79,6 +80,12 @@ def test_any_row_gets_probabilities(rows):
 def test_a_damaged_tree_is_refused(change, why):
     with pytest.raises(ValueError, match=why):
         load(tree(**change))
+
+
+def test_a_missing_value_is_filled_with_its_conditional_mean():
+    """With a correlation of 0.8, one deviation up in the first column means 0.8 up in the second."""
+    fill = Fill(np.array([1.0, 10.0]), np.array([2.0, 5.0]), np.linalg.inv([[1, 0.8], [0.8, 1]]))
+    assert fill(np.array([[3.0, np.nan], [7.0, 7.0]])) == pytest.approx(np.array([[3, 14], [7, 7]]))
 
 
 def test_trees_refuse_rows_of_another_width():

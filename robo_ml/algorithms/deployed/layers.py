@@ -51,6 +51,31 @@ class Standardize(Step):
 
 
 @dataclass(eq=False)
+class Fill(Standardize):
+    """Replaces missing values, such as a dead taxel's, by what the rest of the row makes likeliest."""
+
+    precision: Rows
+    """The inverse of the columns' correlation matrix."""
+
+    def _check(self) -> tuple[int, int, float]:
+        width = super()._check()[0]
+        np.linalg.cholesky(self._array("precision", width, width))  # raises a ValueError unless it is such an inverse
+        return width, width, 3 * CALL
+
+    def __call__(self, x: Rows) -> Rows:
+        missing = ~np.isfinite(x)
+        if not missing.any():
+            return x
+        filled, scores = x.copy(), super().__call__(np.where(missing, np.nan, x))
+        for row in np.flatnonzero(missing.any(axis=1)):
+            gaps = missing[row]
+            ties = self.precision[gaps]
+            guess = np.linalg.solve(ties[:, gaps], -ties @ scores[row])
+            filled[row, gaps] = self.mean[gaps] + self.scale[gaps] * guess
+        return filled
+
+
+@dataclass(eq=False)
 class Affine(Step):
     weights: Rows
     """Inputs by outputs."""

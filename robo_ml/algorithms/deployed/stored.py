@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from robo_ml.algorithms.deployed.kernels import KernelSum, Neighbours
-from robo_ml.algorithms.deployed.layers import Affine, Apply, Couple, Median, Standardize
+from robo_ml.algorithms.deployed.layers import Affine, Apply, Couple, Fill, Median, Standardize
 from robo_ml.algorithms.deployed.sequences import Average, Convolve, Recur
 from robo_ml.algorithms.deployed.step import Beside, Chain, Step, require
 from robo_ml.algorithms.deployed.trees import Trees
@@ -19,6 +19,7 @@ _STEPS = (
     Chain,
     Convolve,
     Couple,
+    Fill,
     KernelSum,
     Median,
     Neighbours,

@@ -33,9 +33,23 @@ def export(model: Any, x: ArrayLike, y: ArrayLike) -> Step:
     return _export(model, np.asarray(x, np.float64), np.asarray(y))
 
 
+def check_agreement(model: Any, step: Step, x: Rows) -> None:
+    """Raise ValueError unless `step` answers as `model` does. Unusual options, such as another metric, have no step."""
+    rows = np.random.default_rng(0).choice(x, (3, 100)).mean(axis=0)  # blends, since models often agree on seen rows
+    answers, expected = step(rows), model.predict(rows)
+    if is_classifier(model):
+        agree = model.classes_[answers.argmax(axis=1)] == expected
+    else:
+        agree = np.isclose(answers[:, 0], expected, atol=1e-3 * expected.std())
+    if agree.mean() < 0.97:  # ties may fall either way
+        raise ValueError("with these options it has no deployed form that answers alike")
+
+
 @singledispatch
 def _export(model: Any, x: Rows, y: Targets) -> Step:
     """Our own estimators know their deployed form."""
+    if not hasattr(model, "deployed"):
+        raise ValueError(f"{type(model).__name__} has no deployed form")
     return model.deployed()
 
 

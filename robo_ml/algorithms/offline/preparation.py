@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from robo_ml.algorithms.deployed.layers import Affine, Standardize
+from robo_ml.algorithms.deployed.layers import Affine, Fill, Standardize
 from robo_ml.algorithms.deployed.step import Rows, Step
 
 
@@ -40,6 +40,17 @@ def mean_and_scale(x: Rows) -> tuple[Rows, Rows]:
 class Standardizer(Preparation):
     def _step(self, x: Rows, y: Any) -> Step:
         return Standardize(*mean_and_scale(x))
+
+
+class Filler(Preparation):
+    """Fills each missing value from the other columns of its row."""
+
+    FLOOR = 0.001  # of a feature's variance
+
+    def _step(self, x: Rows, y: Any) -> Step:
+        mean, scale = mean_and_scale(x)
+        scores = Standardize(mean, scale)(x)
+        return Fill(mean, scale, np.linalg.inv(scores.T @ scores / len(x) + _floor(x, self.FLOOR) * np.eye(len(mean))))
 
 
 class Whitener(Preparation):
@@ -76,5 +87,9 @@ def _whitening(x: Rows, y: NDArray[Any], floor: float) -> tuple[Rows, Rows]:
     means = np.array([x[member == number].mean(axis=0) for number in range(len(classes))])
     residuals = x - means[member]
     variances, axes = np.linalg.eigh(residuals.T @ residuals / len(x))
-    doubt = min(1.0, (x.shape[1] / len(x)) ** 2)  # with few rows, a small variance is mostly chance
-    return axes / np.sqrt(variances + floor + doubt), means
+    return axes / np.sqrt(variances + _floor(x, floor)), means
+
+
+def _floor(x: Rows, least: float) -> float:
+    """What to add to a direction's variance. With few rows, a small variance is mostly chance."""
+    return least + min(1.0, (x.shape[1] / len(x)) ** 2)
