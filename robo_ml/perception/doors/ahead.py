@@ -22,6 +22,7 @@ MOVED = 0.05  # metres by which most ranges change when the robot moves
 PRIOR = np.array([1 - DISCOVERED_PRIOR, DISCOVERED_PRIOR / 2, DISCOVERED_PRIOR / 2])
 DOORWAY, SURFACE, NEITHER = (0.1, 0.02, 0.9), (0.9, 0.9, 0.02), (0.9, 0.1, 0.1)
 """The likelihood of each finding if there is no door, a closed one or an open one."""
+NOTHING_NEW = 1.0, 1.0, 1.0
 _SWINGS = np.array([[1, 0, 0], [0, 0.9, 0.1], [0, 0.1, 0.9]])
 STILL, MOVING = ((1 - renewed) * _SWINGS + renewed * PRIOR for renewed in (0.002, 0.3))
 """Transitions. What is ahead of a moving robot is soon another place."""
@@ -36,13 +37,13 @@ class Ahead:
 
     def see(self, stamp: float, sweep: Sweep, settings: DoorSettings) -> Belief:
         ranges, last = sweep.rays[:, 2], self.belief
-        still = len(ranges) == len(self._ranges) and np.mean(abs(ranges - self._ranges) > MOVED) < 0.3
+        still = _alike(ranges, self._ranges)
         self._ranges, self.stamp = ranges, stamp
         doorway = self._doorway(sweep, settings)
         span = doorway or (last.span if still and last.p_wall < 0.5 else _surface(sweep) or last.span)
         sighting = look(sweep, span, settings.min_clear_width)
-        shut = sighting is not None and sighting.reading <= Reading.LIKELY_SHUT
-        finding = SURFACE if shut else DOORWAY if doorway else NEITHER
+        shut = sighting is not None and sighting.reading <= Reading.MAYBE_SHUT
+        finding = SURFACE if shut else DOORWAY if doorway else NOTHING_NEW if still and last.p_wall < 0.5 else NEITHER
         p_wall, p_closed, p_open = self._filter.learn(finding, STILL if still else MOVING).tolist()
         clear = sighting.clear_width if sighting and finding is not NEITHER else None
         state = state_of(last.state, p_wall, p_closed, p_open)
@@ -56,6 +57,15 @@ class Ahead:
         places = (((gap[0] + gap[2]) / 2, (gap[1] + gap[3]) / 2, gap) for gap in gaps)
         ranked = sorted((abs(atan2(y, x)), gap) for x, y, gap in places if hypot(x, y) < REACH)
         return next((gap for bearing, gap in ranked[:4] if bearing < CONE and self._plan.judge(gap)), None)
+
+
+def _alike(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
+    """Whether two scans are from one spot. Beam counts may differ, so the second is resampled."""
+    if not len(second):
+        return False
+    second = second[np.arange(len(first)) * len(second) // len(first)]
+    both = (first > 0) & (second > 0)
+    return bool(np.count_nonzero(both & (abs(first - second) > MOVED + 0.01 * first)) <= 0.25 * np.count_nonzero(both))
 
 
 def table_of(belief: Belief) -> NDArray[np.float64]:

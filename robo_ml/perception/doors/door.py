@@ -17,7 +17,8 @@ LOST_TRAVEL = 1.0  # metres over which such a pose error lasts
 FRAMED_WHEN_LOST = 0.2  # how likely such a gap is to have walls beside it, against a real doorway
 VIEW_TRAVEL = 0.3  # metres of travel that make a view a new one
 VIEW_WORTH = 3.0  # readings that one view can be worth
-PROVEN = 0.002  # once P(wall) is this low it never rises above it
+PROVEN = 1e-5  # once P(wall) has been this low, the door is as sure as a listed one for good
+DOUBT = 0.002  # what is left for the other state however clear the view, since any model is sometimes wrong
 PANEL_STEP, PANEL_MOST = 0.3, 2.3  # log odds for a door from one view of a door-sized panel, and from all
 SETTLED = 0.9
 HINDSIGHT = 3.0  # seconds within which two settled states label the readings between them
@@ -37,7 +38,7 @@ class Door:
 
     def recall(self, p_wall: float, habit: Habit, panel: float) -> None:
         self._p_wall, self.habit, self.panel = p_wall, habit, min(panel, 2 * PANEL_MOST)
-        self._ceiling = PROVEN if p_wall < PROVEN + 1e-9 else 1.0
+        self._ceiling = 1 - LISTED_PRIOR if p_wall < 1.001 * (1 - LISTED_PRIOR) else 1.0
         self.forget()
 
     def place(self, span: Span) -> None:
@@ -51,7 +52,7 @@ class Door:
         opening, closing = self.habit.rates()
         self._p_open = (1 - self._p_wall) * opening / (opening + closing)
         self.seen = self.seen_closed = self._stamp = -inf
-        self._travel = self._spent = 0.0
+        self._travel, self._spent = -inf, 0.0
         self._settled: tuple[bool, float] | None = None
         self._counted = -inf
         self._pending: list[Reading] = []
@@ -67,7 +68,9 @@ class Door:
         """P(wall); P(open) at a stamp; that stamp; and the P(open) that it drifts to, with the rate of drift."""
         opening, closing = self.habit.rates()
         rate = opening + closing
-        return self._p_wall, self._p_open, self._stamp, (1 - self._p_wall) * opening / rate, rate
+        p_door = 1 - self._p_wall
+        p_open = DOUBT * p_door + (1 - 2 * DOUBT) * self._p_open
+        return self._p_wall, p_open, self._stamp, p_door * opening / rate, rate
 
     def belief(self, stamp: float) -> tuple[float, float, float]:
         """P(wall), P(closed) and P(open)."""
@@ -78,17 +81,19 @@ class Door:
     def see(self, stamp: float, travel: float, sighting: Sighting, rates: HitRates, learning: bool) -> None:
         """Take a laser reading. Readings from one spot share one budget of evidence."""
         gap = sighting.reading >= Reading.MAYBE_GAP
-        if gap and stamp < self._stamp - 1:  # held closed by a bump
+        if gap and stamp < self._stamp:  # held closed by a bump
             return
         evidence = rates.evidence(sighting.reading)
         if evidence == 0:
             return
-        self._spent *= exp(-(travel - self._travel) / VIEW_TRAVEL - sum(self.habit.rates()) * self._age(stamp))
+        views = (travel - self._travel) / VIEW_TRAVEL
+        self._spent *= exp(-views - sum(self.habit.rates()) * self._age(stamp))
         weight = min(1.0, max(0.0, VIEW_WORTH - self._spent / evidence))
-        self._spent = weight * evidence + (self._spent if self._spent * evidence > 0 or weight < 1 else 0.0)
+        self._spent += weight * evidence
         odds = exp(weight * evidence)
-        self._update(stamp, travel, (1.0, 1.0, odds, odds * (FRAMED_WHEN_LOST**weight if sighting.framed else 1)))
-        if sighting.reading == Reading.SHUT and self._p_wall > PROVEN:
+        when_lost = odds * FRAMED_WHEN_LOST ** min(views, 1) if sighting.framed else odds
+        self._update(stamp, travel, (1.0, 1.0, odds, when_lost), needs_jump=gap and sighting.framed)
+        if sighting.reading == Reading.SHUT and self._ceiling == 1:
             self._weigh_panel(weight * (PANEL_STEP if sighting.panel else -PANEL_STEP))
         if sighting.clear_width is not None:
             self.clear_width = sighting.clear_width
@@ -141,12 +146,13 @@ class Door:
             )
         return self._filter
 
-    def _update(self, stamp: float, travel: float, likelihood: tuple[float, ...]) -> None:
+    def _update(self, stamp: float, travel: float, likelihood: tuple[float, ...], needs_jump: bool = False) -> None:
+        """With `needs_jump`, only a pose as wrong as the next doorway would do, which a small step hardly brings."""
         opening, closing = self.habit.rates()
         moved = (1 - exp(-(opening + closing) * self._age(stamp))) / (opening + closing)
         opens, shuts = opening * moved, closing * moved
         renewed = 1 - exp(-max(0.0, travel - self._travel) / LOST_TRAVEL)
-        lost, found = renewed * LOST_SHARE, renewed * (1 - LOST_SHARE)
+        lost, found = renewed * (renewed if needs_jump else 1) * LOST_SHARE, renewed * (1 - LOST_SHARE)
         moves = (1 - lost, 0, 0, lost, 0, 1 - opens, opens, 0, 0, shuts, 1 - shuts, 0, found, 0, 0, 1 - found)
         self._adopt(self._beliefs().learn(likelihood, np.array(moves).reshape(4, 4)).tolist())
         self._stamp, self._travel = max(stamp, self._stamp), travel
@@ -159,8 +165,8 @@ class Door:
             self._beliefs().reset((wall * shrink, closed + 1e-300, is_open, lost * shrink))
             p_wall, is_open = self._ceiling, float(self._beliefs().belief[2])
         elif p_wall <= PROVEN:
-            self._ceiling = PROVEN
-        self._p_wall, self._p_open = p_wall, is_open
+            self._ceiling = 1 - LISTED_PRIOR
+        self._p_wall, self._p_open = min(p_wall, 1.0), is_open
 
     def _learn(self, stamp: float, reading: Reading | None, rates: HitRates) -> None:
         """A state is settled once two readings running leave it likely. It labels the readings since the last."""

@@ -35,6 +35,7 @@ class DoorPipeline(Pipeline[DoorSettings]):
         self.rates = HitRates()
         self._track = Track(frames)
         self._frozen: State | None = None
+        self._lidar = ""
         self._start_clocks()
 
     def feed(self, sample: Sample) -> Sequence[DoorNews]:
@@ -60,6 +61,7 @@ class DoorPipeline(Pipeline[DoorSettings]):
 
     def restore(self, state: State) -> None:
         self.rates.restore(state["hit_rates"])
+        self._lidar = str(state["lidar"])
         self.building.restore(state)
 
     def figures(self) -> dict[str, float | int | str]:
@@ -79,7 +81,7 @@ class DoorPipeline(Pipeline[DoorSettings]):
         self._told_ahead: Belief | None = None
 
     def _learned(self) -> State:
-        return {"hit_rates": self.rates.state(), **self.building.state()}
+        return {"lidar": self._lidar, "hit_rates": self.rates.state(), **self.building.state()}
 
     def _moves(self, sample: Sample) -> bool:
         """Whether this is the robot's own motion. A localizer's transforms are dated ahead, so they tell no time."""
@@ -91,6 +93,10 @@ class DoorPipeline(Pipeline[DoorSettings]):
         self.report("scan", flaw := scan.flaw())
         if flaw:
             return self._step(scan.stamp) if scan.stamp - self._stepped >= PERIOD else ()
+        if self._scanned == -inf and scan.frame != self._lidar:
+            if self._lidar:  # the doors belong to the map, so they stay
+                self.rates, self.foreign = HitRates(), f"its hit rates are of the lidar '{self._lidar}'"
+            self._lidar = scan.frame
         self._scanned = scan.stamp
         return self._step(scan.stamp, scan)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from robo_ml.perception.doors.doorfile import NARROWEST, WIDEST, Listing
 from robo_ml.perception.doors.habit import Habit
 from robo_ml.perception.doors.register import MAX_DOORS, SAVED, Register
 from robo_ml.perception.doors.results import FIRST_DISCOVERED
+from robo_ml.perception.doors.sensor import Span
 
 NO_ROWS = np.empty((0, len(SAVED)))
 
@@ -50,20 +52,25 @@ def fill(
     """
     for number, (name, span, prior) in enumerate(listed):
         register.add(Door(number, name, span, prior))
-    names, unused = {door.name for door in listed}, []
+    names, recalled, unused = {door.name for door in listed}, set(), []
     for row in rows.tolist():
         number, x1, y1, x2, y2, p_wall, panel, *habit = row
-        span = x1, y1, x2, y2
-        guess = register.doors[int(number) : int(number) + 1] if 0 <= number < len(listed) else []
-        door = next((d for near in (guess, register.around(x1, y1)) for d in near if same_place(d.span, span)), None)
-        if door is not None and door.id < FIRST_DISCOVERED:
-            prior = listed[door.id].prior
-            p_wall = p_wall if 0 < prior < LISTED_PRIOR else 1 - prior  # a file that is sure overrules what was seen
-        elif discovering and number >= FIRST_DISCOVERED and discovered_name(number) not in names:
+        span, found = (x1, y1, x2, y2), number >= FIRST_DISCOVERED
+        door = _listed_at(register, span, int(number)) if listed else None
+        if door is None and found and discovering and discovered_name(number) not in names:
             register.add(door := Door(int(number), discovered_name(number), span, 1 - p_wall))
-        else:
+        elif door is None or found:
             unused.append(row)
-            continue
-        door.recall(p_wall, Habit(*habit), panel)
-        register.changed(door)
+        if door is not None and door not in recalled:
+            if door.id < FIRST_DISCOVERED and not 0 < listed[door.id].prior < LISTED_PRIOR:
+                p_wall = 1 - listed[door.id].prior  # a file that is sure overrules what was seen
+            door.recall(p_wall, Habit(*habit), panel)
+            register.changed(door)
+            recalled.add(door)
     return np.reshape(unused[:MAX_DOORS], (-1, len(SAVED)))
+
+
+def _listed_at(register: Register, span: Span, number: int) -> Door | None:
+    """The listed door at this place. It is most likely the one that had this number."""
+    doors = chain(register.doors[number : number + 1], register.around(*span[:2]))
+    return next((door for door in doors if door.id < FIRST_DISCOVERED and same_place(door.span, span)), None)

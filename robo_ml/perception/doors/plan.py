@@ -118,7 +118,9 @@ def _in_wall(worse: Jamb, better: Jamb, width: float) -> float:
         return 0.0
     if width > SINGLE:
         return worse.wall if min(worse.near.occupied, worse.wall) > 0.85 else 0.0
-    return (better.wall + worse.wall) / 2 if better.wall > 0.7 and worse.wall > 0.4 else 0.0
+    needed = max(0.0, width - 0.9)  # the wider the gap, the likelier it is to be between furniture
+    solid = better.wall > 0.7 + needed / 2 and worse.wall > 0.4 + needed and better.near.occupied > 0.45 + needed
+    return (better.wall + worse.wall) / 2 if solid else 0.0
 
 
 def _in_corner(worse: Jamb, better: Jamb, width: float) -> float:

@@ -17,7 +17,7 @@ Span = tuple[float, float, float, float]
 
 SIGHT = 5.0  # metres within which a door is judged
 FRAME = 5  # returns beside a gap which show that the robot is where it thinks
-MEMORY = 100_000  # readings of each state that the hit rates rest on, at most
+MEMORY = 20_000  # readings of each state that the hit rates rest on, at most
 
 
 class Reading(IntEnum):
