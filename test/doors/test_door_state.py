@@ -200,7 +200,7 @@ def test_compiled_loops_stay_in_bounds_on_any_numbers(rays, segments, span):
     plan_loops.draw(cells, *span[:2], rays, segments, 20, 120, 0, 1)
     assert cells.min() >= -8
     assert all(len(gap) == 4 for gap in plan_loops.gaps(cells, *span[:2], segments, 20, 8, 10, 40))
-    assert 0 <= plan_loops.room(cells, *span)[0] <= 40
-    assert sum(plan_loops.shares(cells, *span, 30, 4)) <= 1
+    assert 0 <= plan_loops.room(cells, *span, 99)[0] <= 40
+    assert max(map(sum, plan_loops.strips(cells, *span, 30, 4))) <= 1
     assert sight_loops.measure(rays, segments, *span)[-1] >= 0
     assert sweep_loops.find_segments(rays, 0.01, 7.0, segments) <= len(segments)

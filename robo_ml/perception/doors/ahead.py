@@ -52,7 +52,7 @@ class Ahead:
 
     def _doorway(self, sweep: Sweep, settings: DoorSettings) -> Span | None:
         self._plan.clear()
-        self._plan.add(sweep)
+        self._plan.add(sweep, len(sweep.rays))
         gaps = self._plan.gaps(sweep, settings.min_door_width, settings.max_door_width)
         places = (((gap[0] + gap[2]) / 2, (gap[1] + gap[3]) / 2, gap) for gap in gaps)
         ranked = sorted((abs(atan2(y, x)), gap) for x, y, gap in places if hypot(x, y) < REACH)

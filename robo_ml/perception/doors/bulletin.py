@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from itertools import islice
 from math import inf
 
 from robo_ml.perception.doors.door import Door
@@ -16,9 +15,9 @@ WIDTH_STEP = 0.1  # metres
 ENTERED, LEFT = 0.8, 0.6  # probabilities at which a state begins and ends
 TABLE_PERIOD, QUIET_PERIOD = 0.39, 0.99  # seconds between tables, with a new state and without
 TABLE_SECONDS_A_DOOR = 0.002  # large tables go out less often, so that their cost a scan stays the same
-MARKER_PERIOD = 2.0  # seconds
+MARKER_PERIOD = 3.0  # seconds
 MAX_MARKERS = 64
-AT_START = 256  # doors that are told in the first step. The others follow one a step
+AT_START = 256  # doors that are told in the first step. The others follow in turn
 
 
 def state_of(before: str, p_wall: float, p_closed: float, p_open: float) -> str:
@@ -79,17 +78,20 @@ class Bulletin:
             self._markers_at, self._marker_news = news.stamp, False
 
     def _others(self) -> list[Door]:
+        """By turns, the next of all doors and the next of those that are still far from their habit."""
         doors, first = self._register.doors, self._turn < 0
         self._turn += 1
         if first or not doors:
             return doors[:AT_START]
-        others = [doors[self._turn % len(doors)]]
-        for door in list(islice(self._drifting, 1)):
-            del self._drifting[door]
-            others.append(door)
-            if door in self._told and abs(self._told[door].p_open - door.course()[3]) > STEP:
-                self._drifting[door] = None
-        return others
+        if self._turn % 2:
+            return [doors[self._turn // 2 % len(doors)]]
+        if not self._drifting:
+            return []
+        door = next(iter(self._drifting))
+        del self._drifting[door]
+        if door in self._told and abs(self._told[door].p_open - door.course()[3]) > STEP:
+            self._drifting[door] = None
+        return [door]
 
     def _tell(self, news: DoorNews, door: Door, nearby: bool) -> None:
         told, kept = self._told.get(door), door in self._register

@@ -14,13 +14,14 @@ from robo_ml.perception.doors.sensor import Span
 from robo_ml.perception.doors.settings import DoorSettings
 from robo_ml.perception.doors.sweep import Sweep
 
-DRAW_TRAVEL, DRAW_SECONDS = 0.15, 1.0  # a sweep joins the plan after either
+DRAW_TRAVEL, DRAW_SECONDS = 0.17, 1.0  # a sweep joins the plan after either
 NEAR, FORGOTTEN = 4.0, 10.0  # metres within which a gap is judged, and beyond which a candidate is forgotten
 SAME = 0.4  # metres between sightings of one doorway
 SAME_PASSAGE = 0.9  # metres between parallel gaps that are one way through
 PARALLEL = 0.85  # cosine
 PROMOTED, SURE = 3, 10  # support that makes a door, and the most that one can have
-SURE_TRAVEL = 1.0  # metres between checks of a door with full support
+SURE_TRAVEL = 1.5  # metres between checks of a door with full support
+UNSIGHTED_TRAVEL = 0.7  # the same for a candidate that this sweep does not point to
 MAX_CANDIDATES = 64
 GAP_IF_DOOR, GAP_IF_WALL = 0.9, 0.1
 
@@ -101,7 +102,9 @@ class Discovery:
         return checked
 
     def _check(self, candidate: Candidate, span: Span, travel: float, sighted: bool) -> None:
-        if travel - candidate.checked < (SURE_TRAVEL if candidate.support == SURE else 0):
+        if travel - candidate.checked < (
+            SURE_TRAVEL if candidate.support == SURE else 0 if sighted else UNSIGHTED_TRAVEL
+        ):
             return
         moved, candidate.checked = travel > candidate.checked, travel
         quality = self._plan.judge(span)

@@ -25,6 +25,7 @@ from robo_ml.perception.samples import Contact, MapSeen, Odometry, Sample, Scan,
 PERIOD = 0.145  # seconds: scans that come sooner are skipped
 SILENCE = 0.6  # seconds without a scan after which poses drive the beliefs and the mask
 PATIENCE = 1.0  # seconds without a pose before the door ahead is judged instead
+MOUNT_PERIOD = 1.0  # seconds between looks at where the lidar is on the robot
 PICTURE_TRAVEL = 0.3  # metres between sweeps that are given out for drawing
 
 
@@ -75,7 +76,8 @@ class DoorPipeline(Pipeline[DoorSettings]):
         }
 
     def _start_clocks(self) -> None:
-        self._stepped = self._scanned = self._pictured = -inf
+        self._stepped = self._scanned = self._pictured = self._mounted = -inf
+        self._base = IDENTITY
         self._lost_since: float | None = None
         self._ahead: Ahead | None = None
         self._told_ahead: Belief | None = None
@@ -132,8 +134,11 @@ class DoorPipeline(Pipeline[DoorSettings]):
         pose = lookup(building.frame, source, when) if building.frame else None
         if pose is None or not isfinite(sum(pose)):
             return None, None
-        base = lookup(source, settings.base_frame, when) if scan else None
-        return pose @ base if base else pose, pose if scan else None
+        if scan is None:
+            return pose, None
+        if stamp - self._mounted > MOUNT_PERIOD:
+            self._base, self._mounted = lookup(source, settings.base_frame, when) or IDENTITY, stamp
+        return pose @ self._base, pose
 
     def _lay(self, scan: Scan, start: Pose, frame: str) -> Sweep | None:
         duration = scan.time_step * len(scan.ranges)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import floor, hypot
+from math import floor, hypot, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ SCALE = 20  # cells a metre
 SIZE = 512  # cells a side
 SLACK = 4 * SCALE  # cells that the lidar may be from the middle
 REACH = 6 * SCALE
-CLEARING_RAYS = 180  # rays of a sweep that clear cells, at most
+CLEARING_RAYS = 120  # rays of a sweep that clear cells. The next sweep uses others
 SEED = 0.4  # metres of straight surface in whose line gaps are sought
 WALL = 30  # cells of wall that are looked at beside each jamb
 BAND = 4  # cells that a wall may stray from its line
@@ -53,9 +53,9 @@ class Plan:
     def clear(self) -> None:
         self._cells.fill(0)
 
-    def add(self, sweep: Sweep) -> None:
+    def add(self, sweep: Sweep, clearing_rays: int = CLEARING_RAYS) -> None:
         self._follow(floor(sweep.x * SCALE) - SIZE // 2, floor(sweep.y * SCALE) - SIZE // 2)
-        stride = -(-len(sweep.rays) // CLEARING_RAYS)
+        stride = -(-len(sweep.rays) // clearing_rays)
         self._sweeps += 1
         x, y = self._cell(sweep.x, sweep.y)
         plan_loops.draw(self._cells, x, y, sweep.rays, sweep.segments, SCALE, REACH, self._sweeps % stride, stride)
@@ -78,16 +78,14 @@ class Plan:
         quality = _in_wall(worse, better, width / SCALE) or _in_corner(worse, better, width / SCALE)
         if not quality:
             return 0.0 if _stands_free(worse, better) else None
-        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2)
-        if way_round and worse.far.occupied + better.far.occupied < 1.4:
-            return 0.0  # in a long wall, the way round would be the next door or a pane of glass
-        return quality if depth >= ROOM and plan_loops.room(self._cells, x2, y2, x1, y1)[0] >= ROOM else None
+        if plan_loops.room(self._cells, x2, y2, x1, y1, ROOM)[0] < ROOM:
+            return None
+        long = worse.far.occupied + better.far.occupied > 1.4  # then a way round is the next door, or a pane of glass
+        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2, ROOM if long else inf)
+        return 0.0 if way_round and not long else quality if depth >= ROOM else None
 
     def _jamb(self, x: float, y: float, dx: float, dy: float) -> Jamb:
-        cells, shares = self._cells, plan_loops.shares
-        near, far = Strip(*shares(cells, x, y, dx, dy, WALL, BAND)), Strip(*shares(cells, x, y, dx, dy, 2 * WALL, BAND))
-        x, y = x + BAND * dx, y + BAND * dy
-        left, right = (Strip(*shares(cells, x, y, -k * dy, k * dx, WALL, BAND + 1)) for k in (1, -1))
+        near, far, left, right = map(Strip._make, plan_loops.strips(self._cells, x, y, dx, dy, WALL, BAND))
         return Jamb(max(0.0, 1 - 1.5 * near.free) * min(1.0, near.occupied / 0.45), near, far, left, right)
 
     def _cell(self, x: float, y: float) -> tuple[float, float]:
@@ -114,7 +112,8 @@ def _is_passage(first: Jamb, second: Jamb) -> bool:
 
 def _in_wall(worse: Jamb, better: Jamb, width: float) -> float:
     """How well the two sides of a gap make one straight wall, or 0 if they do not."""
-    if worse.far.free + better.far.free > 0.6:
+    long = max(worse.far.occupied, better.far.occupied) > 0.75
+    if worse.far.free + better.far.free > (0.6 if long else 0.4):
         return 0.0
     if width > SINGLE:
         return worse.wall if min(worse.near.occupied, worse.wall) > 0.85 else 0.0

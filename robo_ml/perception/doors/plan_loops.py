@@ -78,7 +78,8 @@ def draw(
         dx: cython.double = rays[i, 0]
         dy: cython.double = rays[i, 1]
         for k in range(cython.cast(cython.int, min(rays[i, 2] * scale - SHORT, reach))):
-            _add(cells, x + k * dx, y + k * dy, -1)
+            if _at(cells, x + k * dx, y + k * dy) > EMPTY:
+                _add(cells, x + k * dx, y + k * dy, -1)
         i += stride
     for i in range(rays.shape[0]):
         length: cython.double = rays[i, 2] * scale
@@ -91,7 +92,7 @@ def draw(
             _add(cells, x + segments[i, 0] * scale + k * dx / length, y + segments[i, 1] * scale + k * dy / length, 2)
 
 
-def shares(
+def strips(
     cells: cython.schar[:, ::1],
     x: cython.double,
     y: cython.double,
@@ -100,7 +101,26 @@ def shares(
     steps: cython.int,
     band: cython.int,
 ) -> tuple:
-    """The occupied share and the free share of a band that runs from (x, y) in the unit direction (dx, dy)."""
+    """The shares of four strips from (x, y): along the unit vector (dx, dy), twice as far, left and right."""
+    return (
+        _shares(cells, x, y, dx, dy, steps, band),
+        _shares(cells, x, y, dx, dy, 2 * steps, band),
+        _shares(cells, x + band * dx, y + band * dy, -dy, dx, steps, band + 1),
+        _shares(cells, x + band * dx, y + band * dy, dy, -dx, steps, band + 1),
+    )
+
+
+@cython.cfunc
+def _shares(
+    cells: cython.schar[:, ::1],
+    x: cython.double,
+    y: cython.double,
+    dx: cython.double,
+    dy: cython.double,
+    steps: cython.int,
+    band: cython.int,
+) -> tuple:
+    """The occupied share and the free share of a strip that is `band` cells wide on each side."""
     occupied: cython.double = 0
     free: cython.double = 0
     k: cython.int
@@ -152,11 +172,17 @@ def gaps(
 
 
 def room(
-    cells: cython.schar[:, ::1], x1: cython.double, y1: cython.double, x2: cython.double, y2: cython.double
+    cells: cython.schar[:, ::1],
+    x1: cython.double,
+    y1: cython.double,
+    x2: cython.double,
+    y2: cython.double,
+    enough: cython.double,
 ) -> tuple:
     """Flood the free cells on the left of a gap, two at a step, without crossing it.
 
     Returns how far from the gap's line the flood gets, and whether it comes round to the right.
+    It stops at a depth of `enough`.
     """
     side: cython.int = ROUND + 1
     middle: cython.int = ROUND // 2
@@ -175,7 +201,7 @@ def room(
         queue[tail] = (middle + 2 + k // 5) * side + middle - 2 + k % 5
         seen[queue[tail]] = 1
         tail += 1
-    while head < tail:
+    while head < tail and depth < enough:
         row: cython.int = queue[head] // side
         column: cython.int = queue[head] % side
         head += 1

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from math import cos, hypot, inf, remainder, sin, tau
+from math import cos, dist, hypot, inf, remainder, sin, tau
 
 from robo_ml.perception.doors.door import Door
 from robo_ml.perception.frames import Frames
 from robo_ml.perception.pose import Pose
 
 TURN_ARM = 0.5  # metres of travel that a radian of turning counts for
+SIGHT_ARM = 2.0  # metres to the walls that a turn of the pose displaces
 JITTER = 0.05  # metres: less is the localizer's noise
 TOP_SPEED = 3.0  # metres a second: faster is a jump
 JUMP = 0.25  # metres by which a correction of the pose is a jump
@@ -26,7 +27,7 @@ class Track:
         self.x = self.y = self._yaw = 0.0
         self._mark: tuple[float, float, float] | None = None
         self._from: tuple[float, float] | None = None
-        self._stamp, self._correction = -inf, Pose()
+        self._stamp, self._step = -inf, (0.0, 0.0, 0.0)
 
     def restart(self) -> None:
         self._stamp = -inf
@@ -34,14 +35,16 @@ class Track:
     def move(self, stamp: float, robot: Pose, frame: str, odom_frame: str) -> bool:
         """Follow the robot. Returns False if it jumped there instead of driving."""
         x, y, yaw, elapsed = robot.x, robot.y, robot.yaw, stamp - self._stamp
-        drove = elapsed < inf and hypot(x - self.x, y - self.y) < JUMP / 2 + TOP_SPEED * abs(elapsed)
+        step = x - self.x, y - self.y, SIGHT_ARM * remainder(yaw - self._yaw, tau)
+        drove = elapsed < inf and hypot(*step[:2]) < JUMP / 2 + TOP_SPEED * elapsed
+        if drove and dist(step, self._step) > JUMP / 2:
+            drove = not self._corrected(stamp, robot, frame, odom_frame)
         mark = self._mark = self._mark or (x, y, yaw)
         change = hypot(x - mark[0], y - mark[1]) + TURN_ARM * abs(remainder(yaw - mark[2], tau))
-        if change > JITTER or not drove:
+        if change > JITTER:
             self.travel, self._mark = self.travel + min(change, 100.0), (x, y, yaw)
-            drove &= not self._corrected(stamp, robot, frame, odom_frame)
         self._from = (self.x, self.y) if drove and elapsed < LONGEST_STEP else None
-        self.x, self.y, self._yaw, self._stamp = x, y, yaw, stamp
+        self.x, self.y, self._yaw, self._stamp, self._step = x, y, yaw, stamp, step
         return drove
 
     def went_through(self, door: Door) -> bool:
@@ -67,9 +70,8 @@ class Track:
 
     def _corrected(self, stamp: float, robot: Pose, frame: str, odom_frame: str) -> bool:
         """Whether the localizer has just moved the robot, or the walls in its sight, by much."""
-        before, now = self._correction, self._frames.lookup(frame, odom_frame, stamp)
-        if now is None or now == before:
+        before, now = (self._frames.lookup(frame, odom_frame, when) for when in (self._stamp, stamp))
+        if before is None or now is None or now == before:
             return False
-        self._correction = now
         x, y, _ = before.apply(*now.inverse().apply(*robot[:3]))
-        return hypot(x - robot.x, y - robot.y) + 2 * abs(remainder(now.yaw - before.yaw, tau)) > JUMP
+        return hypot(x - robot.x, y - robot.y) + SIGHT_ARM * abs(remainder(now.yaw - before.yaw, tau)) > JUMP
