@@ -35,6 +35,7 @@ setup(
         build_dir="build/checked" if CHECKED else "build/unchecked",
         compiler_directives={"language_level": 3, "boundscheck": CHECKED, "wraparound": False, "cdivision": True},
     ),
+    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 4)}},  # each compiler takes about 150 MB
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/robo_ml"]),
         ("share/robo_ml", ["package.xml"]),

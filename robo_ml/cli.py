@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from robo_ml import __version__
 from robo_ml.errors import InputError
@@ -17,6 +18,7 @@ COMMANDS = {
     "live": ("nodes.command", "run the nodes in one process"),
     "train": ("study.train.command", "compare supervised terrain models on labelled bags, and install the best"),
     "name": ("study.name", "name a terrain cluster in a state folder"),
+    "doors": ("perception.doors.export", "write the doors discovered in a state folder as a door file"),
 }
 EXTRAS = {"sklearn": "all", "scipy": "all", "distributed": "all", "torch": "torch"}
 
@@ -24,6 +26,8 @@ EXTRAS = {"sklearn": "all", "scipy": "all", "distributed": "all", "torch": "torc
 def main(arguments: Sequence[str] | None = None) -> int:
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):  # read when NumPy is first imported
         os.environ.setdefault(name, os.environ.get("OMP_NUM_THREADS", "1"))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     parser = ArgumentParser(
         prog="robo-ml", description="Learn obstacles, terrain and doors from a robot's laser and touch."
