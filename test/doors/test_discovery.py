@@ -39,6 +39,18 @@ def test_a_discovered_door_that_shuts_stays_and_is_closed():
     assert robot.masked(0, 1.1)
 
 
+def test_a_door_that_was_shut_for_long_is_found_at_full_width_once_it_opens():
+    robot = Robot(office(0)).drive(-3, 3).drive(3, -1.5)
+    assert not robot.found
+    robot.scene = office(90)
+    (door,) = robot.drive(-1.5, 2).found
+    assert abs(door.span[2] - door.span[0]) > 0.7
+
+
+def test_a_parked_robot_finds_the_doorway_in_front_of_it():
+    assert len(Robot().stay(15).found) == 1
+
+
 def test_a_double_doorway_is_found_unless_it_is_wider_than_the_setting():
     assert len(Robot(office(None, width=1.7)).drive(-4, 3).found) == 1
     assert not Robot(office(None, width=1.7), max_door_width=1.2).drive(-4, 3).found

@@ -21,6 +21,9 @@ WALL = 30  # cells of wall that are looked at beside each jamb
 BAND = 4  # cells that a wall may stray from its line
 BLUR = 0.1  # metres by which a gap looks narrower than it is
 SINGLE = 1.3  # metres: a wider doorway needs clear wall in line on both sides
+SHORT_WALL, LONG_WALL = 1.0, 1.4
+"""Occupied shares of the line on both sides, added. A way round a short wall shows it to be furniture. A way round a
+long one is the next door or a pane of glass."""
 ROOM = 0.8 * SCALE  # free depth that a doorway has on each side
 
 
@@ -80,9 +83,11 @@ class Plan:
             return 0.0 if _stands_free(worse, better) else None
         if plan_loops.room(self._cells, x2, y2, x1, y1, ROOM)[0] < ROOM:
             return None
-        long = worse.far.occupied + better.far.occupied > 1.4  # then a way round is the next door, or a pane of glass
-        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2, ROOM if long else inf)
-        return 0.0 if way_round and not long else quality if depth >= ROOM else None
+        in_line = worse.far.occupied + better.far.occupied
+        depth, way_round = plan_loops.room(self._cells, x1, y1, x2, y2, ROOM if in_line > LONG_WALL else inf)
+        if way_round:
+            return 0.0 if in_line < SHORT_WALL else None
+        return quality if depth >= ROOM else None
 
     def _jamb(self, x: float, y: float, dx: float, dy: float) -> Jamb:
         near, far, left, right = map(Strip._make, plan_loops.strips(self._cells, x, y, dx, dy, WALL, BAND))
@@ -130,6 +135,6 @@ def _in_corner(worse: Jamb, better: Jamb, width: float) -> float:
 
 def _stands_free(worse: Jamb, better: Jamb) -> bool:
     """Whether free space was seen where either kind of doorway has its walls."""
-    no_wall = worse.near.free > 0.3 or worse.far.free + better.far.free > 0.7
+    no_wall = worse.near.free > 0.55 or worse.far.free + better.far.free > 0.8
     no_corner = min(worse.left.free, worse.right.free) > 0.25 or better.far.free > 0.35
     return no_wall and no_corner

@@ -6,9 +6,10 @@ if False:  # for linters; the .pxd supplies C's
     from math import sqrt
 
 HIT = cython.declare(cython.int, 6)  # against 1 for a beam that passes
-FULL = cython.declare(cython.int, 24)
+FULL = cython.declare(cython.int, 18)
 EMPTY = cython.declare(cython.int, -8)
 SHORT = cython.declare(cython.double, 2.0)  # cells before a return that its beam leaves alone
+BEYOND = cython.declare(cython.double, 12.0)  # cells: a beam that goes this far past an occupied one undoes a hit
 ROUND = cython.declare(cython.int, 40)  # cells within which a way round is sought
 WAY = cython.declare(cython.int, 4)  # cells that such a way needs clear on each side
 
@@ -77,12 +78,14 @@ def draw(
     while i < rays.shape[0]:
         dx: cython.double = rays[i, 0]
         dy: cython.double = rays[i, 1]
-        for k in range(cython.cast(cython.int, min(rays[i, 2] * scale - SHORT, reach))):
-            if _at(cells, x + k * dx, y + k * dy) > EMPTY:
-                _add(cells, x + k * dx, y + k * dy, -1)
+        length: cython.double = rays[i, 2] * scale
+        for k in range(cython.cast(cython.int, min(length - SHORT, reach))):
+            level: cython.int = _at(cells, x + k * dx, y + k * dy)
+            if level > EMPTY:
+                _add(cells, x + k * dx, y + k * dy, -min(HIT, level + 1) if level > 0 and length - k > BEYOND else -1)
         i += stride
     for i in range(rays.shape[0]):
-        length: cython.double = rays[i, 2] * scale
+        length = rays[i, 2] * scale
         if 0 < length < reach:
             _add(cells, x + length * rays[i, 0], y + length * rays[i, 1], HIT)
     for i in range(segments.shape[0]):  # fills in walls that are seen slantwise
