@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from math import isfinite
 
 from robo_ml.messages.inputs import contact_input, map_input, scan_input
 from robo_ml.messages.outputs import CLOUD, DIAGNOSTICS, GRID, MARKERS, cloud, grid, header, status
@@ -40,7 +41,7 @@ def _topics(pipeline: DoorPipeline) -> list[Topic]:
 
 def _outgoing(news: DoorNews) -> Iterator[Outgoing]:
     for belief in news.changes:
-        if belief.id < FIRST_DISCOVERED:
+        if belief.id < (FIRST_DISCOVERED if isfinite(belief.seen) else AT_START):  # each topic costs DDS memory
             yield open_topic(belief.name), partial(dict, data=float(belief.p_open))
     head = partial(header, news.stamp, news.frame)
     if news.events:

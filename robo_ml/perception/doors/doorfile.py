@@ -96,8 +96,8 @@ def _checked(doors: Iterable[tuple[Entry, Listing]]) -> list[Listing]:
         width, topic = hypot(door.span[2] - door.span[0], door.span[3] - door.span[1]), topic_name(door.name)
         if not NARROWEST <= width <= WIDEST:
             raise entry.mistake(f"it is {width:.3g} m wide, not {NARROWEST} to {WIDEST:g} m. Give both jambs in metres")
-        if len(door.name) > LONGEST_NAME or not door.name.isprintable():
-            raise entry.mistake(f"a name must be one line of at most {LONGEST_NAME} characters")
+        if len(door.name) > LONGEST_NAME or any(unicodedata.category(c) == "Cc" for c in door.name):
+            raise entry.mistake(f"a name must be plain text of at most {LONGEST_NAME} characters")
         if topic == AHEAD_NAME:
             raise entry.mistake(f"doors/{topic}/open is the topic for the door ahead of the robot. Rename it")
         if topic in lines:

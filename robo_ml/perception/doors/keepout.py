@@ -44,7 +44,7 @@ class Keepout:
             return None
         before, self._drawn = self._drawn, (dict(self._sides), hole)
         # The grid still spans the doors that were just freed, so that a costmap redraws them.
-        freed = [door for door in before[0] if hypot(door.x - x, door.y - y) < 2 * REACH] if before else []
+        freed = [door for door in before[0] if hypot(door.x - x, door.y - y) < REACH + 5] if before else []
         return _draw(self._sides, freed, hole)
 
     def release(self, door: Door) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from math import isfinite
+from math import inf, isfinite
 from pathlib import Path
 from typing import Any
 
@@ -31,13 +31,13 @@ class Histories:
     """Each door's belief at evenly spaced moments. The spacing doubles whenever the run outgrows it."""
 
     def __init__(self) -> None:
-        self.start: float | None = None
+        self._stamp = inf
         self.step, self.length = 0.1, 0.0
         self._slots: dict[int, NDArray[np.float32]] = {}
 
     def reach(self, stamp: float) -> None:
-        self.start = stamp if self.start is None else self.start
-        self.length = max(self.length, stamp - self.start)
+        """Time that jumps back carries on where it was."""
+        self.length, self._stamp = self.length + max(0.0, stamp - self._stamp), stamp
         while self.length >= self.step * SLOTS:
             self.step *= 2
             for slots in self._slots.values():
@@ -185,7 +185,7 @@ class Recorder:
             )
             for door in doors[:MAX_ROWS]
         ]
-        caption = "Doors" if len(doors) <= MAX_ROWS else f"{MAX_ROWS} of the doors; doors.csv has them all"
+        caption = "Doors" if len(doors) <= MAX_ROWS else f"{MAX_ROWS} of the doors, those that were seen first"
         return Table(caption, ("Door", "Last seen as", "P(door)", "Width (m)", "Clear width (m)", "Changes seen"), rows)
 
 
