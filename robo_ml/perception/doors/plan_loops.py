@@ -103,35 +103,30 @@ def strips(
     dy: cython.double,
     steps: cython.int,
     band: cython.int,
-) -> tuple:
-    """The shares of four strips from (x, y): along the unit vector (dx, dy), twice as far, left and right."""
-    return (
-        _shares(cells, x, y, dx, dy, steps, band),
-        _shares(cells, x, y, dx, dy, 2 * steps, band),
-        _shares(cells, x + band * dx, y + band * dy, -dy, dx, steps, band + 1),
-        _shares(cells, x + band * dx, y + band * dy, dy, -dx, steps, band + 1),
-    )
+) -> list:
+    """The occupied and free shares of four strips from (x, y), each `band` cells wide on either side.
 
-
-@cython.cfunc
-def _shares(
-    cells: cython.schar[:, ::1],
-    x: cython.double,
-    y: cython.double,
-    dx: cython.double,
-    dy: cython.double,
-    steps: cython.int,
-    band: cython.int,
-) -> tuple:
-    """The occupied share and the free share of a strip that is `band` cells wide on each side."""
-    occupied: cython.double = 0
-    free: cython.double = 0
+    They run along the unit vector (dx, dy), twice as far, to the left and to the right.
+    """
+    found = []
+    strip: cython.int
     k: cython.int
-    for k in range(steps):
-        kind: cython.int = _across(cells, x + k * dx, y + k * dy, dx, dy, band)
-        occupied += kind > 0
-        free += kind < 0
-    return occupied / max(steps, 1), free / max(steps, 1)
+    for strip in range(4):
+        turn: cython.int = (strip == 2) - (strip == 3)
+        ux: cython.double = -turn * dy if turn else dx
+        uy: cython.double = turn * dx if turn else dy
+        inset: cython.int = band if turn else 0
+        count: cython.int = max(1, 2 * steps if strip == 1 else steps)
+        occupied: cython.double = 0
+        free: cython.double = 0
+        for k in range(count):
+            kind: cython.int = _across(
+                cells, x + inset * dx + k * ux, y + inset * dy + k * uy, ux, uy, band + turn * turn
+            )
+            occupied += kind > 0
+            free += kind < 0
+        found.append((occupied / count, free / count))
+    return found
 
 
 def gaps(

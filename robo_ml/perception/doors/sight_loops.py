@@ -4,7 +4,6 @@ All is in the doorway's own coordinates: u runs along it from the first jamb, an
 The doorway and a stretch of wall on each side are cut into BINS equal parts along u.
 """
 
-# mypy: disable-error-code="valid-type, attr-defined"
 import cython
 
 if False:  # for linters; the .pxd supplies C's
@@ -19,24 +18,37 @@ SHIFT = cython.declare(cython.double, 0.05)  # metres of pose error that a ray m
 BINS = cython.declare(cython.int, 64)
 FAR = cython.declare(cython.double, 1e9)
 
-Doorway = cython.struct(
-    width=cython.double,
-    margin=cython.double,  # what pose error may hide of each end
-    size=cython.double,  # of a bin
-    u0=cython.double,  # the lidar
-    v0=cython.double,
-    ux=cython.double,  # the axes
-    uy=cython.double,
-    vx=cython.double,
-    vy=cython.double,
-    face=cython.double,  # where the wall is seen, across the line
-    backdrop=cython.double,  # where a long surface lies just too far behind to be the leaf: a wall, from a poor pose
-    panel=cython.bint,  # one surface ends at both jambs
-    flat=cython.double[64],  # for each bin: 1 if a long surface closes it, 0.5 if a short one does
-    near=cython.double[64],  # for each bin: the range and the place of the nearest return on its rays
-    hit_u=cython.double[64],
-    hit_v=cython.double[64],
-)
+
+@cython.final
+@cython.cclass
+class Doorway:
+    """The working of one measurement."""
+
+    width = cython.declare(cython.double)
+    margin = cython.declare(cython.double)  # what pose error may hide of each end
+    size = cython.declare(cython.double)  # of a bin
+    u0 = cython.declare(cython.double)  # the lidar
+    v0 = cython.declare(cython.double)
+    ux = cython.declare(cython.double)  # the axes
+    uy = cython.declare(cython.double)
+    vx = cython.declare(cython.double)
+    vy = cython.declare(cython.double)
+    face = cython.declare(cython.double)  # where the wall is seen, across the line
+    backdrop = cython.declare(
+        cython.double
+    )  # where a long surface lies just too far behind to be the leaf: a wall, from a poor pose
+    flat = cython.declare(cython.double[64])  # for each bin: 1 if a long surface closes it, 0.5 if a short one does
+    near = cython.declare(cython.double[64])  # for each bin: the range and the place of the nearest return on its rays
+    hit_u = cython.declare(cython.double[64])
+    hit_v = cython.declare(cython.double[64])
+    leaf = cython.declare(cython.double)  # the rest are the fields of `sensor.View`
+    patch = cython.declare(cython.double)
+    opening = cython.declare(cython.double)
+    panel = cython.declare(cython.bint)
+    frame = cython.declare(cython.int)
+    deep = cython.declare(cython.int)
+    shallow = cython.declare(cython.int)
+    spread = cython.declare(cython.double)
 
 
 def measure(
@@ -48,7 +60,7 @@ def measure(
     y2: cython.double,
 ) -> tuple:
     """The fields of `sensor.View` for the doorway between two jambs, which are measured from the lidar."""
-    d = cython.declare(Doorway)
+    d: Doorway = Doorway()
     d.width = sqrt((x2 - x1) * (x2 - x1) + (y2 - y1) * (y2 - y1))
     d.ux, d.uy = (x2 - x1) / d.width, (y2 - y1) / d.width
     side: cython.double = 1.0 if d.ux * y1 - d.uy * x1 > 0 else -1.0
@@ -61,15 +73,16 @@ def measure(
     k: cython.int
     for k in range(BINS):
         d.flat[k], d.near[k] = 0.0, FAR
-    _mark_surfaces(cython.address(d), segments)
-    leaf, patch, opening = _cover(cython.address(d))
-    frame, deep, shallow, spread = _follow_rays(cython.address(d), rays)
-    return leaf, patch, opening, d.panel, frame, deep, shallow, spread, _widest_way(cython.address(d)) if deep else 0.0
+    _mark_surfaces(d, segments)
+    _cover(d)
+    _follow_rays(d, rays)
+    clear: cython.double = _widest_way(d) if d.deep else 0.0
+    return d.leaf, d.patch, d.opening, d.panel, d.frame, d.deep, d.shallow, d.spread, clear
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def _mark_surfaces(d: cython.pointer(Doorway), segments: cython.double[:, ::1]) -> cython.void:
+def _mark_surfaces(d: Doorway, segments: cython.double[:, ::1]) -> cython.void:
     """Fill in `flat` and `face` from the segments that lie along the doorway, or swing a little from a jamb."""
     total: cython.double = 0.0
     weight: cython.double = 0.1  # metres of imagined wall right on the line
@@ -102,8 +115,9 @@ def _mark_surfaces(d: cython.pointer(Doorway), segments: cython.double[:, ::1]) 
 
 
 @cython.cfunc
-def _cover(d: cython.pointer(Doorway)) -> tuple:
-    """The shares of the middle that long and short surfaces close, and the widest stretch without a long one."""
+@cython.exceptval(check=False)
+def _cover(d: Doorway) -> cython.void:
+    """Measure how much of the middle long and short surfaces close, and the widest stretch without a long one."""
     leaf: cython.double = 0.0
     patch: cython.double = 0.0
     opening: cython.double = 0.0
@@ -119,11 +133,12 @@ def _cover(d: cython.pointer(Doorway)) -> tuple:
             start = max(start, u + d.size / 2)
         elif d.margin < u < d.width + d.margin and start < d.width - d.margin:
             opening = max(opening, u + d.size / 2 - start)
-    return leaf, patch, opening
+    d.leaf, d.patch, d.opening = leaf, patch, opening
 
 
 @cython.cfunc
-def _follow_rays(d: cython.pointer(Doorway), rays: cython.double[:, ::1]) -> tuple:
+@cython.exceptval(check=False)
+def _follow_rays(d: Doorway, rays: cython.double[:, ::1]) -> cython.void:
     """Count the returns on the frame, well beyond the doorway and just inside it, and keep each bin's nearest."""
     frame: cython.int = 0
     deep: cython.int = 0
@@ -154,12 +169,12 @@ def _follow_rays(d: cython.pointer(Doorway), rays: cython.double[:, ::1]) -> tup
             deep, low, high = deep + 1, min(low, crossing), max(high, crossing)
         elif v > d.face + 0.1:
             shallow += 1
-    return frame, deep, shallow, max(0.0, high - low)
+    d.frame, d.deep, d.shallow, d.spread = frame, deep, shallow, max(0.0, high - low)
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def _widest_way(d: cython.pointer(Doorway)) -> cython.double:
+def _widest_way(d: Doorway) -> cython.double:
     """A way through splits the returns into a left and a right group. Its width is the least distance between them."""
     u = cython.declare(cython.double[66])
     v = cython.declare(cython.double[66])
