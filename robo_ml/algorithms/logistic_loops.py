@@ -1,14 +1,16 @@
-# cython: infer_types=True, initializedcheck=False
+# cython: initializedcheck=False
 """The inner loops of online logistic regression. The last weight is the intercept."""
 
 import cython
+from cython import double
 
 if False:  # for linters; the .pxd supplies C's
     from math import exp
 
-LARGEST_SQUARE = cython.declare(cython.double, 1e12)  # of a row's length
+LARGEST_SQUARE = cython.declare(double, 1e12)  # of a row's length
 
 
+@cython.locals(width=cython.Py_ssize_t, score=double)
 def probabilities(x: cython.float[:, ::1], weights: cython.float[::1], out: cython.float[::1]) -> None:
     """NaN for a row that is not finite."""
     row: cython.Py_ssize_t
@@ -18,6 +20,8 @@ def probabilities(x: cython.float[:, ::1], weights: cython.float[::1], out: cyth
         out[row] = 1 / (1 + exp(-score)) + 0 * score
 
 
+@cython.locals(width=cython.Py_ssize_t, values=cython.p_float, owed=double, quantum=double, doubt=double, p=double)
+@cython.locals(error=double)
 def accumulate(
     x: cython.float[:, ::1],
     targets: cython.float[::1],
@@ -60,7 +64,7 @@ def accumulate(
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _doubt(p: cython.double, target: cython.double, worth: cython.double) -> cython.double:
+def _doubt(p: double, target: double, worth: double) -> double:
     """A row's curvature. A confident mistake has next to none, and without a floor would throw a step far out."""
     return worth * max(p * (1 - p), 0.25 * abs(target - p))
 

@@ -106,7 +106,7 @@ class Drive:
                 phantoms = self.weather(place, rng)
                 scene.walkers = _passers_by(place, stamp, rng) if self.walkers else []
                 riders = [_around(0, 0.6, 3, rng) for _ in range(rng.integers(3) * (rng.random() < self.riders))]
-                wanted = self.pace * rng.uniform(0, 0.8), self.pace * rng.normal(0, 0.5)
+                wanted = min(self.pace, 1.5) * rng.uniform(0, 0.8), self.pace * rng.normal(0, 0.5)
             scene.posts = [*furniture, *((place + rider * np.exp(1j * yaw), 0.015) for rider in riders)]
             ahead, _, _ = scene.cast(place, np.exp(1j * (yaw + np.linspace(-1, 1, 25))), stamp, spread=0.1)
             blocked = ahead.min() < ROOM_TO_PASS

@@ -56,13 +56,13 @@ def random_drive(number: int, rng: np.random.Generator) -> Drive:
     lidar = replace(
         lidar,
         noise=lidar.noise * rng.uniform(0.5, 1.6),
-        dropout=lidar.dropout * rng.uniform(0, 2),
+        dropout=lidar.dropout * rng.lognormal(0, 1),
         phantom_shine=rng.uniform(0.3, 1.2) if rng.random() < 0.4 else None,
     )
     return Drive(
         lidar,
         odometry_error=(None, 0.03, 0.15)[rng.integers(3)],
-        pace=rng.choice([0, 0.6, 1, 1.5]),
+        pace=rng.choice([0, 0.6, 1, 1.5, 2.5]),
         bumpy=rng.random() < 0.15,
         riders=0.25,
         skewed=rng.random() < 0.5,

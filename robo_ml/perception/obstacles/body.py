@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robo_ml.algorithms.learner import State, stored_array
+from robo_ml.perception.obstacles.features import TRUSTED_FIT
 from robo_ml.perception.obstacles.footprint import Points, flattened, moved, stretch_inside
 from robo_ml.perception.obstacles.history import History, anticlockwise
 from robo_ml.perception.obstacles.robot_loops import find_body
@@ -18,7 +19,6 @@ from robo_ml.perception.samples import Scan
 BEARINGS = 720
 STRIDE = 0.05  # metres of travel between lessons, well above the jitter of scan matching
 LEVER = 0.2  # metres of travel that a radian of turning counts as
-TRUSTED_FIT = 0.3  # below this, odometry alone says that the robot moved, and it may be stuck
 
 
 class Body:
@@ -40,7 +40,7 @@ class Body:
 
     def travel(self, history: History) -> float:
         """The distance to credit for the last scan's motion: 0 until the robot has surely moved a stride."""
-        if not history.sweeps or history.sweeps[0].fit < TRUSTED_FIT:
+        if not history.sweeps or history.sweeps[0].fit < TRUSTED_FIT:  # wheels alone may be spinning
             return 0.0
         (x, y, yaw), (dx, dy, turn) = self._since, history.motion
         self._since = x + dx, y + dy, yaw + turn

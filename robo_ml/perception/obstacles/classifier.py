@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from robo_ml.algorithms.learner import State, stored_array
 from robo_ml.algorithms.logistic import OnlineLogistic
+from robo_ml.perception.obstacles.feature_loops import append_patterns
 from robo_ml.perception.obstacles.features import NAMES
 
 WEIGHTS_FILE = "obstacle_weights.json"
 STIFFNESS = 30.0  # pull towards the shipped weights
 MEMORY = 1500.0  # evidence that is remembered; see OnlineLogistic
-PERIOD = 16  # lessons between Newton steps
+PERIOD = 10  # lessons between Newton steps
 
 Table = NDArray[np.float32]
 
@@ -44,9 +45,9 @@ class Classifier:
 
     def expand(self, table: Table) -> Table:
         """The features, then the patterns."""
-        patterns = table @ self._mix
-        patterns += self._offsets
-        return np.concatenate((table, np.maximum(patterns, 0, out=patterns)), axis=1)
+        rows = np.empty((len(table), self.logistic.width), np.float32)
+        append_patterns(table, table @ self._mix, self._offsets, rows)
+        return rows
 
     def odds_ratios(self, table: Table, weights: NDArray[np.float32]) -> NDArray[np.float64]:
         """By how much each feature multiplies the odds of "real", from its lowest to its highest value in `table`.

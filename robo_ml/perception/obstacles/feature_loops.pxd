@@ -1,4 +1,4 @@
-from libc.math cimport cos, fabs, sin
+from libc.math cimport fabs
 
 from robo_ml.perception.obstacles.sight_loops cimport Sight
-from robo_ml.perception.obstacles.sweep_loops cimport MAX_MOVERS, NOTHING, PAD, Sweep, closeness, length, squash, wrap
+from robo_ml.perception.obstacles.sweep_loops cimport NOTHING, PAD, Sweep, closeness, length, squash, wrap

@@ -1,7 +1,8 @@
-# cython: infer_types=True, initializedcheck=False
+# cython: initializedcheck=False
 """A row of features for each doubtful return. features.py names the columns."""
 
 import cython
+from cython import double
 
 from robo_ml.perception.obstacles.features import NAMES
 
@@ -13,7 +14,8 @@ if False:  # for linters; the .pxd supplies these
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
 PLAIN_BEAMS = cython.declare(cython.int, 8)  # a smooth segment with this many beams...
-PLAIN_WIDTH = cython.declare(cython.double, 0.3)  # ...and this many metres is beyond doubt, unless it may be the floor
+PLAIN_WIDTH = cython.declare(double, 0.3)  # ...and this many metres is beyond doubt, unless it may be the floor
+KNOWN_BEAMS = cython.declare(cython.int, 5)  # and so is one with this many that the last scan had too
 PAST = cython.declare(cython.int, NAMES.index("seen_last"))
 SEGMENT = cython.declare(cython.int, NAMES.index("paired"))
 SEEN_BEST = cython.declare(cython.int, NAMES.index("seen_best"))
@@ -22,28 +24,33 @@ RIDES = cython.declare(cython.int, NAMES.index("rides_along"))
 BEND = cython.declare(cython.int, NAMES.index("bend"))
 
 
-def pick_doubtful(now: Sweep) -> cython.int:
+@cython.locals(known=cython.bint, k=cython.int, i=cython.int, tail=cython.int)
+def pick_doubtful(now: Sweep, earlier: list) -> cython.int:
     """List the returns that need judging in `now.beam`, a segment's together, and count them."""
-    k: cython.int
-    now.rows = 0
+    sight: Sight = Sight(now, earlier[0] if earlier else now)
+    now.rows, known = 0, False
     for k in range(now.n):
         i = wrap(now.first + k, now.n)
         now.flicker[i], now.company[i], now.streak[i] = 0, 0, 1
-        plain = now.count[i] >= PLAIN_BEAMS and now.width[i] >= PLAIN_WIDTH and now.floor[i] == 0
-        if now.count[i] and not plain:
+        if i == now.head[i]:
+            known = now.count[i] >= PLAIN_BEAMS and now.width[i] >= PLAIN_WIDTH
+            if not known and now.count[i] >= KNOWN_BEAMS and len(earlier):
+                tail = wrap(i + now.count[i] - 2, now.n)
+                known = _was_there(sight, now, wrap(i + 1, now.n)) and _was_there(sight, now, tail)
+        if now.count[i] and (now.floor[i] > 0 or not known):
             now.beam[now.rows] = i
             now.rows += 1
     return now.rows
 
 
+@cython.locals(row=cython.int, i=cython.int, p=cython.int, k=cython.int, r=double, spacing=double, left=double)
+@cython.locals(right=double, left2=double, right2=double, unit=double, support=double, jumps=double, alike=double)
 def describe_shape(now: Sweep, table: cython.float[:, ::1]) -> None:
     """How each return sits among the neighbouring beams."""
-    row: cython.int
-    k: cython.int
     for row in range(now.rows):
         i = now.beam[row]
         p = i + PAD
-        r = now.r[i] + 0.0
+        r = now.r[i]
         spacing = r * now.step
         left, right = now.padded[p - 1] - r, now.padded[p + 1] - r
         left2, right2 = now.padded[p - 2] - r, now.padded[p + 2] - r
@@ -70,13 +77,13 @@ def describe_shape(now: Sweep, table: cython.float[:, ::1]) -> None:
         table[row, 13] = squash(now.noise, 0.015)
         table[row, 14] = now.shine[i]
         table[row, 15] = now.floor[i]
+        table[row, 16] = squash(now.patchy, 0.06)
 
 
+@cython.locals(row=cython.int, k=cython.int, age=cython.int, side=cython.int, i=cython.int, share=double, unit=double)
+@cython.locals(seen=double, streak=double, roughly=double)
 def describe_past(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> None:
     """What the `earlier` sweeps, newest first, saw at each return's place."""
-    row: cython.int
-    k: cython.int
-    age: cython.int
     past: Sweep
     sight: Sight
     share = 1.0 / max(len(earlier), 1)
@@ -112,10 +119,9 @@ def describe_past(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> Non
             table[row, PAST + 11] += share * squash(_flicker_near(past, sight.beam, side), 0.15)
 
 
+@cython.locals(row=cython.int, age=cython.int, i=cython.int)
 def describe_riders(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> None:
     """Whether the last two scans had each return at the same place in the laser's own frame, as a towed thing is."""
-    row: cython.int
-    age: cython.int
     sight: Sight
     for row in range(now.rows):
         table[row, RIDES] = 0
@@ -128,11 +134,12 @@ def describe_riders(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> N
                 table[row, RIDES] += (0.6 - 0.2 * age) * closeness(sight.search(0.01, 1), 0.02)
 
 
+@cython.locals(end=cython.int, row=cython.int, i=cython.int, k=cython.int, side=cython.int, count=cython.int)
+@cython.locals(head=cython.int, j=cython.int, lone=double, anywhere=double, seen=double, through=double, rough=double)
+@cython.locals(bulge=double, ends=double, beside=double, cloud=double)
 def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
     """The segment that each return is part of, and the flicker around it: returns that are both lone and new."""
-    row: cython.int
-    k: cython.int
-    end: cython.int = 0
+    end = 0
     for row in range(now.rows):
         i = now.beam[row]
         lone = 1.0 if now.count[i] == 1 else 0.6 if now.count[i] == 2 else 0.0
@@ -174,13 +181,35 @@ def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
         table[row, SEGMENT + 10] = squash(cloud, 1.5)
 
 
+@cython.locals(n=cython.int, row=cython.int, k=cython.int)
+def append_patterns(
+    table: cython.float[:, ::1], sums: cython.float[:, ::1], offsets: cython.float[::1], out: cython.float[:, ::1]
+) -> None:
+    """Write each row of `table`, then its `sums` plus `offsets`, cut off at 0."""
+    n = cython.cast(cython.int, table.shape[1])
+    for row in range(table.shape[0]):
+        for k in range(n):
+            out[row, k] = table[row, k]
+        for k in range(offsets.shape[0]):
+            out[row, n + k] = 0.5 * (sums[row, k] + offsets[k] + abs(sums[row, k] + offsets[k]))
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _was_there(sight: Sight, now: Sweep, beam: cython.int) -> cython.bint:
+    if not sight.aim(now.px[beam], now.py[beam]):
+        return False
+    return sight.target.count[sight.beam] >= 3 and fabs(sight.target.r[sight.beam] - sight.reach) < 0.025
+
+
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _flicker_near(sweep: Sweep, beam: cython.int, side: cython.int) -> cython.double:
+@cython.locals(low=cython.int, high=cython.int, total=double)
+def _flicker_near(sweep: Sweep, beam: cython.int, side: cython.int) -> double:
     """Mean flicker within `side` beams of `beam`."""
     low, high = beam - min(side, sweep.n // 2), beam + min(side, sweep.n // 2) + 1
-    total = sweep.flicker_sum[min(high, sweep.n)] - sweep.flicker_sum[max(low, 0)] + 0.0
+    total = sweep.flicker_sum[min(high, sweep.n)] - sweep.flicker_sum[max(low, 0)]
     if sweep.closed and low < 0:
         total += sweep.flicker_sum[sweep.n] - sweep.flicker_sum[low + sweep.n]
     if sweep.closed and high > sweep.n:

@@ -22,6 +22,7 @@ SHAPE = {
     "noisy": "this lidar's ranges are noisy",
     "dim": "dimmer than most of the scan",
     "floor": "where the tilted laser would meet the floor",
+    "patchy": "the scan's surfaces are full of holes",
 }
 PAST = {
     "seen_last": "the last scan had a return here",
@@ -60,7 +61,8 @@ MOVERS = {
 }
 FEATURES = SHAPE | PAST | SEGMENT | MOVERS
 NAMES = tuple(FEATURES)
-HINT = 0.25  # strength of a mover near by that keeps a return from being an example of a phantom
+TRUSTED_FIT = 0.3  # below this, scan matching has not confirmed the motion
+HINT = 0.1  # strength of a mover near by that keeps a return from being an example of a phantom
 
 
 class Label(IntEnum):

@@ -30,8 +30,7 @@ class Guards:
             raise Distrust("the classifier gave a score that is not a number: delete the saved state")
         if count == 0:
             return doomed
-        if len(history.sweeps) > 2:
-            self._spare_repeated(history, doomed)
+        self._spare_repeated(history, doomed)
         if takes_most_surfaces(now, doomed):
             raise Distrust(
                 "most smooth surfaces in view were judged phantoms: check the IMU, or delete the saved state"

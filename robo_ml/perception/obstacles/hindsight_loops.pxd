@@ -1,3 +1,2 @@
-from robo_ml.perception.obstacles.mover_loops cimport nearby
 from robo_ml.perception.obstacles.sight_loops cimport Sight
 from robo_ml.perception.obstacles.sweep_loops cimport Sweep

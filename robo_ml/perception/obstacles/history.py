@@ -26,6 +26,7 @@ from robo_ml.perception.pose import Pose
 from robo_ml.perception.samples import Scan
 
 AGES = (1, 2, 3, 5, 8)  # the earlier scans that a scan is compared with
+ENOUGH = 3  # scans, the newest included, that the safety rules need
 LONGEST_GAP = 3.0  # seconds between scans, after which the earlier ones say nothing
 LONGEST_SCAN = 0.5  # seconds: a time_increment that makes a scan longer is ignored
 LONGEST_STEP = 3.0  # metres between scans: odometry that moves further was reset
@@ -52,6 +53,8 @@ class History:
         self.motion: Motion = STILL
         self.guesses: deque[Motion] = deque(maxlen=2)
         """The last two motions by odometry alone, newest first. Without odometry, none."""
+        self.starved = False
+        """Gaps keep coming before there are enough scans."""
         self._odometry: Pose | None = None
 
     def clear(self) -> None:
@@ -62,7 +65,10 @@ class History:
     def begin(self, scan: Scan) -> Sweep:
         """A sweep with the scan's ranges in anticlockwise order, for `add`. The oldest one's memory is reused."""
         if self.sweeps and abs(scan.stamp - self.sweeps[0].stamp) > LONGEST_GAP:
+            self.starved = len(self.sweeps) < ENOUGH
             self.clear()
+        elif len(self.sweeps) >= ENOUGH - 1:
+            self.starved = False
         sweep = self.sweeps.pop() if len(self.sweeps) > AGES[-1] else None
         if sweep is None or sweep.capacity < len(scan.ranges):
             sweep = Sweep(len(scan.ranges))
@@ -81,7 +87,7 @@ class History:
         sweep.segment()
         if self.sweeps:
             last = self.sweeps[0]
-            found = match(sweep, last, x, y, yaw)
+            found = match(sweep, last, x, y, yaw, measured is not None)
             self.motion = x, y, yaw = (found.x, found.y, found.yaw) if found.fit or measured else STILL
             c, s = cos(last.yaw), sin(last.yaw)
             sweep.x, sweep.y, sweep.yaw = last.x + c * x - s * y, last.y + s * x + c * y, last.yaw + yaw
@@ -97,7 +103,7 @@ class History:
         now, earlier = sweeps[0], [sweeps[age] for age in AGES if age < len(sweeps)]
         if dip:
             mark_floor(now, *dip)
-        table = np.empty((pick_doubtful(now), len(NAMES)), np.float32)
+        table = np.empty((pick_doubtful(now, earlier), len(NAMES)), np.float32)
         describe_shape(now, table)
         describe_past(now, earlier, table)
         describe_riders(now, earlier, table)

@@ -1,7 +1,2 @@
-from libc.math cimport cos, fabs, sin
-
 from robo_ml.perception.obstacles.sight_loops cimport Sight
-from robo_ml.perception.obstacles.sweep_loops cimport MAX_MOVERS, NOTHING, PAD, Sweep, closeness, length, squash, wrap
-
-
-cdef double nearby(Sight sight, Sweep source, int beam, double seconds)
+from robo_ml.perception.obstacles.sweep_loops cimport MAX_MOVERS, Sweep

@@ -16,7 +16,7 @@ from robo_ml.perception.obstacles.classifier import Classifier, shipped
 from robo_ml.perception.obstacles.footprint import outline_of
 from robo_ml.perception.obstacles.guard_loops import write_probabilities
 from robo_ml.perception.obstacles.guards import Distrust, Guards
-from robo_ml.perception.obstacles.history import History, beam_time, to_world
+from robo_ml.perception.obstacles.history import ENOUGH, LONGEST_GAP, History, beam_time, to_world
 from robo_ml.perception.obstacles.results import Correction, Felt, Judged
 from robo_ml.perception.obstacles.sensor import Sensor
 from robo_ml.perception.obstacles.settings import ObstacleSettings
@@ -105,19 +105,21 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
                 travel = self._body.travel(history) if learning and not touching else 0.0
                 body = self._body.take_out(sweep, scan, mount, travel)
         history.add(sweep, scan, odometry)
+        if history.starved:
+            raise Distrust(f"they come over {LONGEST_GAP:g} s apart")
 
-        # Score the doubtful returns, and remove those that the safety rules allow. A first scan has no past to go by.
+        # Score the doubtful returns, and remove those that the safety rules allow. The first scans have no past.
         dip = self._tilt.dip(scan, self.frames, settings.base_frame, mount or IDENTITY)
         sweep.table = teacher.classifier.expand(history.describe(dip))
         scores = teacher.classifier.logistic.predict(sweep.table)
-        if len(history.sweeps) == 1:
+        if len(history.sweeps) < ENOUGH:
             scores[:] = 1
         else:
             sweep.scores = scores
         threshold = teacher.calibration.threshold(settings.loss_budget)
         doomed = self._guards.removals(history, scores, threshold)
         probability = np.empty(sweep.n, np.float32)
-        write_probabilities(sweep, scores, threshold, doomed, probability)
+        write_probabilities(sweep, scores, probability)
 
         # Learn from earlier scans.
         watch_ahead = body is not None and self._bumper_heard and not touching

@@ -1,10 +1,11 @@
-# cython: infer_types=True, initializedcheck=False
+# cython: initializedcheck=False
 """Per-beam work that involves the robot or its other senses: its body, its tilt, intensities and sectors."""
 
 from functools import lru_cache
 
 import cython
 import numpy as np
+from cython import double
 
 if False:  # for linters; the .pxd supplies these
     from math import atan2, cos, fabs, floor, sin
@@ -12,19 +13,20 @@ if False:  # for linters; the .pxd supplies these
     from robo_ml.perception.obstacles.declared import INFINITY, NOTHING, length
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
-TURN = cython.declare(cython.double, 6.283185307179586)
-BODY_SLACK = cython.declare(cython.double, 0.03)  # metres by which a part of the body may seem to move
-BODY_TRAVEL = cython.declare(cython.double, 0.5)  # metres that a return must ride along to be body
-BRIGHTEST = cython.declare(cython.double, 1e9)
+TURN = cython.declare(double, 6.283185307179586)
+BODY_SLACK = cython.declare(double, 0.03)  # metres by which a part of the body may seem to move
+BODY_TRAVEL = cython.declare(double, 0.5)  # metres that a return must ride along to be body
+BRIGHTEST = cython.declare(double, 1e9)
 
 
+@cython.locals(bins=cython.int, i=cython.int, b=cython.int, within=cython.bint, k=cython.int, r=double)
 def find_body(
     now: Sweep,
-    start: cython.double,
-    step: cython.double,
-    inside: cython.double[:, ::1],
-    body: cython.double[:, ::1],
-    travel: cython.double,
+    start: double,
+    step: double,
+    inside: double[:, ::1],
+    body: double[:, ::1],
+    travel: double,
     found: cython.uchar[::1],
 ) -> None:
     """Mark the returns from the robot's body, and take them out of the sweep. Learn, if the robot has `travel`led.
@@ -32,8 +34,6 @@ def find_body(
     Both tables have a row for each bearing. `inside` holds the ranges at which a beam enters and leaves the footprint.
     `body` holds a range, and the distance for which a return has stayed at it.
     """
-    i: cython.int
-    k: cython.int
     bins = cython.cast(cython.int, body.shape[0])
     travel *= min(1.0, step * bins / TURN)  # several beams may share a bearing
     for i in range(now.n):
@@ -54,17 +54,17 @@ def find_body(
                 found[i], now.r[i] = True, NOTHING
 
 
-def mark_floor(now: Sweep, dip_x: cython.double, dip_y: cython.double) -> None:
+@cython.locals(i=cython.int, drop=double)
+def mark_floor(now: Sweep, dip_x: double, dip_y: double) -> None:
     """How nearly each return is on the floor. A point's drop, as a share of the laser's height, is `dip` times it."""
-    i: cython.int
     for i in range(now.n):
         drop = dip_x * now.px[i] + dip_y * now.py[i]
         now.floor[i] = max(0.0, min(1.0, (drop - 0.7) / 0.2, (1.6 - drop) / 0.3))
 
 
+@cython.locals(i=cython.int, total=double, count=double)
 def mark_dim(now: Sweep, intensities: cython.float[::1]) -> None:
     """How dim each return is against the scan's smooth surfaces: 0 from as bright as their mean, 1 for no light."""
-    i: cython.int
     total = count = 0.0
     for i in range(now.n):
         if now.count[i] >= 3 and 0 < intensities[i] < BRIGHTEST:
@@ -74,24 +74,25 @@ def mark_dim(now: Sweep, intensities: cython.float[::1]) -> None:
             now.shine[i] = max(0.0, 1 - intensities[i] * (count / total))
 
 
+@cython.locals(k=cython.int, sectors=cython.int, i=cython.int, hit=cython.bint, c=double, s=double, turn_c=double)
+@cython.locals(turn_s=double, r=double, x=double, y=double)
 def fill_sectors(
     ranges: cython.float[::1],
     probability: cython.float[::1],
-    low: cython.double,
-    high: cython.double,
-    first: cython.double,
-    step: cython.double,
-    mount: cython.double[:, ::1],
+    low: double,
+    high: double,
+    first: double,
+    step: double,
+    mount: double[:, ::1],
     out: cython.float[:, ::1],
 ) -> None:
     """Write the range and probability of the nearest return in each sector around the base into the rows of `out`.
 
     `out` comes as NaN. A sector that has beams but no return gets an infinite range. `mount` is a 2 x 3 transform.
     """
-    i: cython.int
-    k: cython.int = 0
+    k = 0
     sectors = cython.cast(cython.int, out.shape[1])
-    edges: cython.double[:, ::1] = _edges(sectors)
+    edges: double[:, ::1] = _edges(sectors)
     c, s, turn_c, turn_s = cos(first), sin(first), cos(step), sin(step)
     for i in range(ranges.shape[0]):
         hit = max(low, 1e-3) < ranges[i] < min(high, NOTHING)
@@ -117,7 +118,8 @@ def _edges(sectors: int) -> object:
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _slot(turns: cython.double, count: cython.int) -> cython.int:
+@cython.locals(part=double)
+def _slot(turns: double, count: cython.int) -> cython.int:
     """Which of `count` equal parts of a circle an angle falls in."""
     part = (turns - floor(turns)) * count
     return cython.cast(cython.int, part) if 0 <= part < count else 0

@@ -12,7 +12,7 @@ from robo_ml.perception.settings import ContactSettings, ImuSettings, ScanSettin
 class ObstacleSettings(ScanSettings, ImuSettings, ContactSettings):
     observe_only: bool = setting(False, "Judge and learn as usual, but publish every scan unchanged.", live=True)
     loss_budget: float = setting(
-        0.003,
+        0.002,
         "Share of real returns that may be lost. The threshold calibrates itself to it. 0 removes only the body.",
         bounds=(0, 0.05),
         live=True,

@@ -14,3 +14,4 @@ cdef class Sight:
     cdef bint aim(self, double x, double y)
     cdef bint look(self, double x, double y)
     cdef double search(self, double radius, int most)
+    cdef double mover_near(self, double x, double y, double seconds)

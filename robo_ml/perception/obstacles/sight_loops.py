@@ -1,7 +1,8 @@
-# cython: infer_types=True, initializedcheck=False
+# cython: initializedcheck=False
 """What one scan saw at the place of another scan's return."""
 
 import cython
+from cython import double
 
 if False:  # for linters; the .pxd supplies these
     from math import cos, fabs, sin, sqrt
@@ -9,13 +10,15 @@ if False:  # for linters; the .pxd supplies these
     from robo_ml.perception.obstacles.declared import NOTHING, PAD, length, wrap
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
-SEARCH_RADIUS = cython.declare(cython.double, 0.06)  # metres to each side
-THROUGH_MARGIN = cython.declare(cython.double, 0.1)  # metres by which beams must pass a spot to have seen through it
+SEARCH_RADIUS = cython.declare(double, 0.06)  # metres to each side
+FOOT_SPEED = cython.declare(double, 2.0)  # metres a second
+THROUGH_MARGIN = cython.declare(double, 0.1)  # metres by which beams must pass a spot to have seen through it
 
 
 class Sight:
     """Looks at points of `source` in `target`. Each method leaves its answers in attributes."""
 
+    @cython.locals(middle=double, c=double, s=double, dx=double, dy=double)
     def __init__(self, source: Sweep, target: Sweep) -> None:
         self.target = target
         middle = target.start + target.step * (target.n - 1) / 2.0
@@ -28,6 +31,7 @@ class Sight:
         self.tx, self.ty, self.c, self.s = x, y, cos(yaw), sin(yaw)
         return True
 
+    @cython.locals(n=cython.int, place=double)
     def aim(self, x: cython.double, y: cython.double) -> cython.bint:
         """Find the point in the target (`x`, `y`), its range (`reach`) and the nearest `beam`. True if in view."""
         n = self.target.n
@@ -42,6 +46,7 @@ class Sight:
         self.beam, self.reach = cython.cast(cython.int, self.place + 0.5), length(x, y)
         return -1 <= place <= n
 
+    @cython.locals(low=cython.int, left=double, right=double)
     def look(self, x: cython.double, y: cython.double) -> cython.bint:
         """Aim, then find what the beams there did.
 
@@ -60,16 +65,17 @@ class Sight:
         self.off = min(fabs(left - self.reach), fabs(right - self.reach))
         if fabs(left - right) < 12 * self.reach * self.target.step:
             self.off = min(self.off, fabs(left + (right - left) * (self.place - low) - self.reach))
-        self.search(SEARCH_RADIUS, 5)
+        self.search(SEARCH_RADIUS, 4)
         return True
 
+    @cython.locals(n=cython.int, beams=cython.int, stride=cython.int, nearest=cython.int, k=cython.int, j=cython.int)
+    @cython.locals(span=double, dx=double, dy=double, square=double)
     def search(self, radius: cython.double, most: cython.int) -> cython.double:
         """The `gap` to the `nearest` return, trying at most `most` beams on each side, spread over `radius`."""
-        k: cython.int
         n = self.target.n
         span = 1.1 * radius * self.per_step / self.reach + 1.5 if self.reach > 1.5 * radius else n
         beams = cython.cast(cython.int, span if span < n // 2 else n // 2)
-        stride: cython.int = 1
+        stride = 1
         if beams > most:
             stride, beams = beams // most, most
         best: cython.double = NOTHING
@@ -83,10 +89,18 @@ class Sight:
         self.gap, self.nearest = sqrt(best), nearest
         return self.gap
 
+    @cython.locals(reach=double)
+    def mover_near(self, x: cython.double, y: cython.double, seconds: cython.double) -> cython.double:
+        """The strength of the target's strongest mover that a foot could link to the point in that time."""
+        reach = 0.1 + FOOT_SPEED * min(max(fabs(seconds), 0.05), 0.4)
+        x, y = self.c * x - self.s * y + self.tx, self.s * x + self.c * y + self.ty
+        return self.target.strongest_mover(x, y, reach, -1.0)
+
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
+@cython.locals(ax=double, ay=double, t=double, u=double, angle=double)
 def _angle(x: cython.double, y: cython.double) -> cython.double:
     """atan2(y, x) to 1e-5, several times faster than libm's (Abramowitz and Stegun, 4.4.47)."""
     ax, ay = fabs(x), fabs(y)

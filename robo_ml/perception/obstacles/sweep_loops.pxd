@@ -10,7 +10,7 @@ cdef enum:
 cdef class Sweep:
     cdef readonly int capacity, n, first, hits
     cdef readonly bint closed
-    cdef readonly double start, step, drift_x, drift_y, noise
+    cdef readonly double start, step, drift_x, drift_y, noise, patchy
     cdef public double stamp, x, y, yaw, fit, turned
     cdef public int rows, mover_count
     cdef readonly float[::1] r, padded, px, py, width, streak, flicker, flicker_sum, company, floor, shine
@@ -20,6 +20,9 @@ cdef class Sweep:
 
     cdef bint joined(self, int i)
     cdef int close_segment(self, int head, int count)
+    cdef double stake(self, int beam, double probability)
+    cdef int middle(self, int beam)
+    cdef double strongest_mover(self, double x, double y, double reach, double itself)
 
 
 cdef inline int wrap(int i, int n):

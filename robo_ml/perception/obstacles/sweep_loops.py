@@ -1,18 +1,20 @@
-# cython: infer_types=True, initializedcheck=False
+# cython: initializedcheck=False
 """One scan, as points and smooth segments. Sweeps are reused, so that a scan allocates next to nothing."""
 
 import cython
 import numpy as np
+from cython import double
 
 if False:  # for linters; the .pxd supplies these
     from math import cos, fabs, sin
 
     from robo_ml.perception.obstacles.declared import MAX_MOVERS, NOTHING, PAD, length, wrap
 
-TURN = cython.declare(cython.double, 6.283185307179586)
-FARTHEST = cython.declare(cython.double, 1000.0)  # metres: a longer range is no return
-JOIN_GAP = cython.declare(cython.double, 0.04)  # metres by which neighbours on a surface may differ, plus...
-JOIN_SLOPE = cython.declare(cython.double, 2.0)  # ...this many times the space between the beams
+TURN = cython.declare(double, 6.283185307179586)
+FARTHEST = cython.declare(double, 1000.0)  # metres: a longer range is no return
+JOIN_GAP = cython.declare(double, 0.04)  # metres by which neighbours on a surface may differ, plus...
+JOIN_SLOPE = cython.declare(double, 2.0)  # ...this many times the space between the beams
+STAKE_WIDTH = cython.declare(double, 0.035)  # metres of segment that double the stake
 
 
 class Sweep:
@@ -34,12 +36,12 @@ class Sweep:
         self.movers = np.zeros((MAX_MOVERS, 3))  # x, y and strength of segments that look like moving legs
         self.beam = np.zeros(capacity, np.intc)  # the beam of each doubtful return, which has a row of features
         self.rows = self.mover_count = self.first = self.hits = 0
-        self.stamp = self.x = self.y = self.yaw = self.fit = self.turned = self.noise = 0.0
+        self.stamp = self.x = self.y = self.yaw = self.fit = self.turned = self.noise = self.patchy = 0.0
         self.table = self.scores = np.empty(0, np.float32)
 
+    @cython.locals(i=cython.int)
     def load(self, ranges: cython.float[::1], nearest: cython.double, farthest: cython.double) -> None:
         """Take the ranges. Those not strictly between the limits are no return."""
-        i: cython.int
         if not 3 <= ranges.shape[0] <= self.capacity:
             raise ValueError(f"a sweep holds 3 to {self.capacity} beams, not {ranges.shape[0]}")
         self.n = cython.cast(cython.int, ranges.shape[0])
@@ -49,11 +51,11 @@ class Sweep:
             self.r[i] = ranges[i] if nearest < ranges[i] < farthest else NOTHING
             self.floor[i] = self.shine[i] = 0
 
+    @cython.locals(n=cython.int, i=cython.int, c=double, s=double, turn_c=double, turn_s=double)
     def place(
         self, start: cython.double, step: cython.double, spin: cython.double, vx: cython.double, vy: cython.double
     ) -> None:
         """Turn ranges into points. From one beam to the next, the laser turned by `spin` and moved by `vx`, `vy`."""
-        i: cython.int
         n = self.n
         spin = min(max(spin, -step / 2), step / 2)
         self.closed = n > PAD and step * (n + 1.5) > TURN
@@ -70,26 +72,30 @@ class Sweep:
             self.padded[i] = self.r[n - PAD + i] if self.closed else NOTHING
             self.padded[n + PAD + i] = self.r[i] if self.closed else NOTHING
 
+    @cython.locals(count=cython.int, n=cython.int, k=cython.int, i=cython.int, bends=double, triples=double)
+    @cython.locals(holes=double)
     def segment(self) -> None:
         """Split the returns into runs that lie on one smooth surface. `first` is a beam at which no run is cut."""
-        k: cython.int
-        count: cython.int = 0
+        count = 0
         n = self.n
         self.first = 0
         while self.first < n - 1 and self.joined(wrap(self.first - 1, n)):
             self.first += 1
-        bends, triples = 0.0, 1.0
+        bends, triples, holes = 0.0, 1.0, 0.0
         for k in range(n):
             i = wrap(self.first + k, n)
             count += 1
             if k == n - 1 or not self.joined(i):
                 self.close_segment(wrap(i - count + 1, n), count)
+                holes += count > 1 and self.padded[i + PAD + 1] == NOTHING
                 count = 0
             elif count > 1:
                 bends += min(fabs(self.padded[i + PAD - 1] + self.padded[i + PAD + 1] - 2 * self.r[i]), 0.05)
                 triples += 1
-        self.noise = bends / triples
+        self.noise, self.patchy = bends / triples, holes / triples
 
+    @cython.locals(here=double, after=double, gap=double, spacing=double, slack=double, before_off=double)
+    @cython.locals(after_off=double)
     def joined(self, i: cython.int) -> cython.bint:
         """Whether beam `i` and the next are on one surface: close together, or evenly stepped along a slanted wall."""
         here, after = self.r[i], self.padded[i + PAD + 1]
@@ -105,8 +111,8 @@ class Sweep:
         )
         return fabs(gap) < 20 * spacing and max(before_off, after_off) < slack
 
+    @cython.locals(middle=cython.int, tail=cython.int, k=cython.int, i=cython.int, width=double)
     def close_segment(self, head: cython.int, count: cython.int) -> cython.int:
-        k: cython.int
         width = 0.0
         if self.r[head] < NOTHING:
             middle, tail = wrap(head + count // 2, self.n), wrap(head + count - 1, self.n)
@@ -117,3 +123,24 @@ class Sweep:
             i = wrap(head + k, self.n)
             self.head[i], self.count[i], self.width[i] = head, count if width else 0, width
         return count
+
+    def stake(self, beam: cython.int, probability: cython.double) -> cython.double:
+        """What removing a return puts at risk: the wider its segment, the surer the classifier has to be."""
+        return probability * (1 + self.width[beam] / STAKE_WIDTH)
+
+    def middle(self, beam: cython.int) -> cython.int:
+        """The middle beam of this beam's segment."""
+        return wrap(self.head[beam] + self.count[beam] // 2, self.n)
+
+    @cython.locals(k=cython.int, best=double, fade=double, dx=double, dy=double, square=double)
+    def strongest_mover(
+        self, x: cython.double, y: cython.double, reach: cython.double, itself: cython.double
+    ) -> cython.double:
+        """Strength fades to nothing at twice `reach`. A mover within `itself`, a square distance, is left out."""
+        best, fade = 0.0, 1 / (4 * reach * reach)
+        for k in range(self.mover_count):
+            dx, dy = self.movers[k, 0] - x, self.movers[k, 1] - y
+            square = dx * dx + dy * dy
+            if square * fade < 1 and square > itself:
+                best = max(best, self.movers[k, 2] * (1 - square * fade) * (1 - square * fade))
+        return best

@@ -18,8 +18,9 @@ from robo_ml.perception.obstacles.history import History, from_world, world_poin
 from robo_ml.perception.obstacles.sweep_loops import Sweep
 
 WAIT = 4  # later scans that hindsight looks at
-MOST_ROWS = 48  # of a scan that are labelled, which bounds the cost
-RECALIBRATION = 16  # scans
+EVERY = 2  # scans between lessons: neighbouring scans teach much the same
+MOST_ROWS = 64  # of a scan that are labelled, which bounds the cost
+RECALIBRATION = 8  # lessons
 UNSURE_WORTH = 0.5  # an unlabelled return holds the model to what the shipped weights said of it, this strongly
 TOLD_WORTH = 10.0  # a bump or a correction, against hindsight
 DRIVEN_WORTH = 3.0
@@ -58,17 +59,22 @@ class Teacher:
 
     def look_back(self, history: History, learn: bool, watch_ahead: bool) -> Lesson | None:
         """Label the scan that now has enough later ones. With `watch_ahead`, near returns wait to be driven over."""
-        if len(history.sweeps) <= WAIT or len((then := history.sweeps[WAIT]).scores) != then.rows or not then.hits:
-            return None
         self._scans += 1
+        if self._scans % EVERY or len(history.sweeps) <= WAIT:
+            return None
+        then = history.sweeps[WAIT]
+        if len(then.scores) != then.rows or not then.hits:  # it was not judged
+            return None
         stride = then.rows // MOST_ROWS + 1
-        rows = np.arange(self._scans % stride, then.rows, stride, dtype=np.intc)
+        first = self._scans // EVERY % stride
+        rows = np.arange(first, then.rows, stride, dtype=np.intc)
         labels = np.empty(len(rows), np.uint8)
         label(then, [history.sweeps[age] for age in range(WAIT - 1, -1, -1)], rows, labels)
-        table = then.table[self._scans % stride :: stride].copy()
+        table = then.table[first::stride].copy()
         lesson = Lesson(table, labels, then.scores[rows], self.classifier.untaught.predict(table))
         if learn:
-            self._learn(lesson, stride, then.hits - then.rows)
+            self._learn(lesson)
+            self.calibration.add(then, rows, labels)
             if watch_ahead:
                 self._watch(then, rows, lesson)
         return lesson
@@ -105,12 +111,11 @@ class Teacher:
             self._tell(source, table, real, TOLD_WORTH * min(1.0, MOST_ROWS / len(table)))
             self.classifier.logistic.step()
 
-    def _learn(self, lesson: Lesson, stride: int, plain: int) -> None:
+    def _learn(self, lesson: Lesson) -> None:
         targets = np.where(lesson.labels < Label.PHANTOM, lesson.untaught, _TARGETS[lesson.labels])
         self.classifier.logistic.learn(lesson.table, targets, _WORTHS[lesson.labels])
         self.taught["hindsight"] += int(np.count_nonzero(lesson.labels >= Label.PHANTOM))
-        self.calibration.add(lesson.scores, lesson.labels, stride, plain)
-        if self._scans % RECALIBRATION == 0:
+        if self._scans % (EVERY * RECALIBRATION) == 0:
             self.calibration.update()
 
     def _watch(self, then: Sweep, rows: NDArray[np.intc], lesson: Lesson) -> None:
