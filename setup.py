@@ -46,7 +46,14 @@ setup(
     ],
     install_requires=["numpy>=1.21", "pyyaml", *OFFLINE],
     extras_require={
-        "all": ["dask[distributed]", "python-dateutil", "scikit-learn>=1.6", "scipy"],
+        "all": [
+            "dask[distributed]",
+            "efficient-apriori",
+            "pyagrum>=2",
+            "python-dateutil",
+            "scikit-learn>=1.6",
+            "scipy",
+        ],
         "torch": ["torch>=2.2"],
         "test": ["hypothesis", "pytest"],
     },

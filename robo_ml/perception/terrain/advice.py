@@ -33,7 +33,7 @@ TRIAL_WINDOWS, TRIAL_CHANCE, TRIAL_REACH = 12, 0.3, 2  # exploring: how long, ho
 class AdviceSettings(Settings):
     speed_advice: bool = setting(False, "Learn a speed limit for each cluster, and send it to Nav2's controller.")
     max_speed: float = setting(0.0, "The controller's own maximum. Speed advice needs it.", "m/s", (0, 50))
-    vibration_budget: float = setting(0.0, "The highest roughness wanted. Speed advice needs it.", "", (0, 1e9))
+    vibration_budget: float = setting(0.0, "The highest roughness wanted. Speed advice needs it.", "m/s^2", (0, 1000))
     advice_explores: bool = setting(False, "Now and then try a limit up to 20% of the maximum off the best.", live=True)
     upstream_limit_topic: str = setting("speed_limit", "Where others send speed limits. Empty says that nobody does.")
 
@@ -139,7 +139,7 @@ class Advice:
             return
         lesson = recent[BEFORE]
         one_surface = lesson.cluster >= 0 and all(other.cluster == lesson.cluster for other in recent)
-        steady = all(abs(recent[BEFORE + k].share - lesson.share) < STEADY for k in (-1, 1))
+        steady = all(abs(recent[BEFORE + k].share - lesson.share) < STEADY for k in (-2, -1))
         level = int(np.abs(np.subtract(SHARES, lesson.share)).argmin())
         if one_surface and steady and abs(SHARES[level] - lesson.share) <= 0.05 and 0 <= lesson.load < np.inf:
             row = self._row(lesson.cluster)
