@@ -49,6 +49,15 @@ def test_it_stands_15_cm_or_3_degrees_of_pose_error(listed, degrees, error):
     assert robot.events == [("lab", "open" if degrees else "closed")]
 
 
+@pytest.mark.parametrize("shut", [False, True])
+def test_a_leaf_deep_in_a_thick_wall_is_seen(listed, shut):
+    walls = [*box(2j, 16, 6), *box(-4.225 + 1.2j, 7.55, 0.4), *box(4.225 + 1.2j, 7.55, 0.4)]
+    robot = listed(Scene(walls + [(-0.45 + 1.38j, 0.45 + 1.38j)] * shut)).drive(-4, 4)
+    assert robot.lab.state == ("closed" if shut else "open")
+    robot.away(600).events.clear()
+    assert ("lab", "open" if shut else "closed") not in robot.drive(4, -4).events
+
+
 def test_a_door_out_of_sight_is_listed_as_a_door_in_doubt(listed):
     lab = listed().stay(at=7).lab
     assert (lab.p_wall, lab.p_open, lab.state) == (pytest.approx(0.001), pytest.approx(0.5, abs=0.01), "unknown")

@@ -20,6 +20,7 @@ VIEW_WORTH = 3.0  # readings that one view can be worth
 PROVEN = 1e-5  # once P(wall) has been this low, the door is as sure as a listed one for good
 DOUBT = 0.002  # what is left for the other state however clear the view, since any model is sometimes wrong
 PANEL_STEP, PANEL_MOST = 0.3, 2.3  # log odds for a door from one view of a door-sized panel, and from all
+RECESS_STEP = 0.2
 SETTLED = 0.9
 HINDSIGHT = 3.0  # seconds within which two settled states label the readings between them
 UNLIKELY = 1e-4  # a bump on an open door, or driving through a closed one
@@ -34,9 +35,11 @@ class Door:
     def __init__(self, number: int, name: str, span: Span, prior: float) -> None:
         self.id, self.name = number, name
         self.place(span)
-        self.recall(1 - prior, NO_HABIT, PANEL_MOST / 2)
+        self.recall(1 - prior, NO_HABIT, PANEL_MOST / 2, 0.0)
 
-    def recall(self, p_wall: float, habit: Habit, panel: float) -> None:
+    def recall(self, p_wall: float, habit: Habit, panel: float, recess: float) -> None:
+        self.recess = min(recess, 1.0)
+        """The share of recent views that found the leaf deep inside the wall."""
         self._p_wall, self.habit, self.panel = p_wall, habit, min(panel, 2 * PANEL_MOST)
         self._ceiling = 1 - LISTED_PRIOR if p_wall < 1.001 * (1 - LISTED_PRIOR) else 1.0
         self.forget()
@@ -82,6 +85,10 @@ class Door:
         """Take a laser reading. Readings from one spot share one budget of evidence."""
         gap = sighting.reading >= Reading.MAYBE_GAP
         if gap and stamp < self._stamp:  # held closed by a bump
+            return
+        if sighting.reading == Reading.SHUT:
+            self.recess += RECESS_STEP * (sighting.recessed - self.recess)
+        elif gap and sighting.reading != Reading.GAP and self.recess > 0.5:  # slant beams get in even when it is shut
             return
         evidence = rates.evidence(sighting.reading)
         if evidence == 0:

@@ -54,7 +54,7 @@ def fill(
         register.add(Door(number, name, span, prior))
     names, recalled, unused = {door.name for door in listed}, set(), []
     for row in rows.tolist():
-        number, x1, y1, x2, y2, p_wall, panel, *habit = row
+        number, x1, y1, x2, y2, p_wall, panel, recess, *habit = row
         span, found = (x1, y1, x2, y2), number >= FIRST_DISCOVERED
         door = _listed_at(register, span, int(number)) if listed else None
         if door is None and found and discovering and discovered_name(number) not in names:
@@ -64,7 +64,7 @@ def fill(
         if door is not None and door not in recalled:
             if door.id < FIRST_DISCOVERED and not 0 < listed[door.id].prior < LISTED_PRIOR:
                 p_wall = 1 - listed[door.id].prior  # a file that is sure overrules what was seen
-            door.recall(p_wall, Habit(*habit), panel)
+            door.recall(p_wall, Habit(*habit), panel, recess)
             register.changed(door)
             recalled.add(door)
     return np.reshape(unused[:MAX_DOORS], (-1, len(SAVED)))

@@ -16,7 +16,20 @@ MAX_DOORS = 20_000
 MAX_IN_SIGHT = 16
 BLOCK = 8.0  # metres
 STRAY = 1.0  # metres that the robot may move before the near doors are sought again
-SAVED = ("id", "x1", "y1", "x2", "y2", "p_wall", "panel", "openings", "closed_seconds", "closings", "open_seconds")
+SAVED = (
+    "id",
+    "x1",
+    "y1",
+    "x2",
+    "y2",
+    "p_wall",
+    "panel",
+    "recess",
+    "openings",
+    "closed_seconds",
+    "closings",
+    "open_seconds",
+)
 
 
 class Register:
@@ -109,7 +122,18 @@ def _block(x: float, y: float) -> tuple[int, int]:
 
 def _row(door: Door, learned: bool) -> tuple[float, ...]:
     p_wall, *course = door.course()
-    return door.id, *door.span, p_wall, door.panel, *door.habit, *course, door.clear_width, door.seen, learned
+    return (
+        door.id,
+        *door.span,
+        p_wall,
+        door.panel,
+        door.recess,
+        *door.habit,
+        *course,
+        door.clear_width,
+        door.seen,
+        learned,
+    )
 
 
 def _nearest(doors: Iterable[Door], x: float, y: float, reach: float) -> list[Door]:

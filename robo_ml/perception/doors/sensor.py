@@ -42,6 +42,8 @@ class View(NamedTuple):
     """Metres of the widest stretch that no long surface closes."""
     panel: bool
     """One flat surface ends at both jambs, as a leaf does that is not flush with the wall."""
+    recessed: bool
+    """A surface closes it deep inside the wall."""
     frame: int
     """Returns from the jambs and the wall beside them."""
     deep: int
@@ -61,6 +63,7 @@ class Sighting(NamedTuple):
     clear_width: float | None
     """None if this view cannot tell."""
     panel: bool = False
+    recessed: bool = False
 
 
 def look(sweep: Sweep, span: Span, min_clear_width: float) -> Sighting | None:
@@ -76,7 +79,7 @@ def look(sweep: Sweep, span: Span, min_clear_width: float) -> Sighting | None:
         clear = min(view.opening, view.clear)
     elif reading >= Reading.LIKELY_GAP:
         clear = view.clear
-    return Sighting(reading, view.frame >= FRAME and reading != Reading.MAYBE_GAP, clear, view.panel)
+    return Sighting(reading, view.frame >= FRAME and reading != Reading.MAYBE_GAP, clear, view.panel, view.recessed)
 
 
 def _through(view: View) -> Reading | None:

@@ -13,6 +13,7 @@ SLAB = cython.declare(cython.double, 0.25)  # metres either side of the line whe
 FLANK = cython.declare(cython.double, 0.5)  # metres of wall that are looked at beside each jamb
 PARALLEL = cython.declare(cython.double, 0.25)  # slope of a surface that lies along the doorway
 AJAR = cython.declare(cython.double, 0.6)  # slope of a leaf that is too little open to pass
+RECESS = cython.declare(cython.double, 0.18)  # metres behind the wall's face from which a leaf hides in slant views
 BODY = cython.declare(cython.double, 0.33)  # metres: a person can look flat over this length
 SHIFT = cython.declare(cython.double, 0.05)  # metres of pose error that a ray must stay inside the doorway for
 BINS = cython.declare(cython.int, 64)
@@ -45,6 +46,7 @@ class Doorway:
     patch = cython.declare(cython.double)
     opening = cython.declare(cython.double)
     panel = cython.declare(cython.bint)
+    recessed = cython.declare(cython.bint)
     frame = cython.declare(cython.int)
     deep = cython.declare(cython.int)
     shallow = cython.declare(cython.int)
@@ -67,8 +69,8 @@ def measure(
     d.vx, d.vy = -d.uy * side, d.ux * side
     d.u0, d.v0 = -(x1 * d.ux + y1 * d.uy), -(x1 * d.vx + y1 * d.vy)
     if not (d.v0 < -0.01 and 0.01 < d.width < 1e3):
-        return 0.0, 0.0, 0.0, False, 0, 0, 0, 0.0, 0.0
-    d.backdrop, d.panel = FAR, False
+        return 0.0, 0.0, 0.0, False, False, 0, 0, 0, 0.0, 0.0
+    d.backdrop, d.panel, d.recessed = FAR, False, False
     d.size, d.margin = (d.width + 2 * FLANK) / BINS, min(0.15, 0.2 * d.width)
     k: cython.int
     for k in range(BINS):
@@ -77,7 +79,7 @@ def measure(
     _cover(d)
     _follow_rays(d, rays)
     clear: cython.double = _widest_way(d) if d.deep else 0.0
-    return d.leaf, d.patch, d.opening, d.panel, d.frame, d.deep, d.shallow, d.spread, clear
+    return d.leaf, d.patch, d.opening, d.panel, d.recessed, d.frame, d.deep, d.shallow, d.spread, clear
 
 
 @cython.cfunc
@@ -86,6 +88,8 @@ def _mark_surfaces(d: Doorway, segments: cython.double[:, ::1]) -> cython.void:
     """Fill in `flat` and `face` from the segments that lie along the doorway, or swing a little from a jamb."""
     total: cython.double = 0.0
     weight: cython.double = 0.1  # metres of imagined wall right on the line
+    back_from: cython.double = 0.0
+    back_to: cython.double = 0.0
     i: cython.Py_ssize_t
     k: cython.int
     for i in range(segments.shape[0]):
@@ -100,8 +104,8 @@ def _mark_surfaces(d: Doorway, segments: cython.double[:, ::1]) -> cython.void:
         slope: cython.double = (vb - va) / (ub - ua)
         middle: cython.double = va + slope * ((max(ua, -FLANK) + min(ub, d.width + FLANK)) / 2 - ua)
         along: cython.bint = abs(slope) < PARALLEL and abs(middle) < SLAB
-        if abs(slope) < PARALLEL and SLAB <= middle < 2 * SLAB and min(ub, d.width) - max(ua, 0) > d.width / 2:
-            d.backdrop = middle
+        if abs(slope) < PARALLEL and RECESS <= middle < 2 * SLAB and min(ub, d.width) - max(ua, 0) > d.width / 2:
+            d.backdrop, back_from, back_to = middle, max(ua, 0), min(ub, d.width)
         hinged: cython.bint = min(abs(va - slope * ua), abs(va + slope * (d.width - ua))) < SLAB - 0.05
         if not (along or (hinged and ub - ua > BODY and ua > -SLAB and ub < d.width + SLAB)):
             continue
@@ -112,6 +116,11 @@ def _mark_surfaces(d: Doorway, segments: cython.double[:, ::1]) -> cython.void:
             if along and not 0 < (k + 0.5) * d.size - FLANK < d.width:
                 total, weight = total + middle * d.size, weight + d.size
     d.face = total / weight
+    d.recessed = weight > BODY and RECESS < d.backdrop - d.face < 1
+    if d.recessed:  # the wall is where it should be, so the backdrop is a leaf
+        for k in range(BINS):
+            if back_from < (k + 0.5) * d.size - FLANK < back_to:
+                d.flat[k] = 1.0
 
 
 @cython.cfunc
@@ -165,7 +174,8 @@ def _follow_rays(d: Doorway, rays: cython.double[:, ::1]) -> cython.void:
             continue
         if abs(v - d.backdrop) < 0.1:
             continue
-        if v > max(SLAB, d.face + SLAB - 0.05):
+        on_jamb: cython.bint = v < d.face + 2 * SLAB - 0.05 and abs(abs(u - d.width / 2) - d.width / 2) < d.margin
+        if v > max(SLAB, d.face + SLAB - 0.05) and not on_jamb:
             deep, low, high = deep + 1, min(low, crossing), max(high, crossing)
         elif v > d.face + 0.1:
             shallow += 1
