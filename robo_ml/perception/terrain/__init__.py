@@ -1,0 +1,1 @@
+"""Terrain: surfaces discovered from vibration and touch."""

@@ -1,0 +1,1 @@
+from libc.math cimport NAN, fabs, log, sqrt

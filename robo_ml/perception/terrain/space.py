@@ -1,0 +1,106 @@
+"""The space in which surfaces are clustered: the directions in which cues change slowly, unlike speed and pressure.
+
+Slow feature analysis (Wiskott and Sejnowski, 2002), from pairs of windows a few seconds apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robo_ml.algorithms.learner import State, stored_array
+
+Rows = NDArray[np.float64]
+
+DIMENSIONS = 8
+SAME_SURFACE = 0.75  # share of the pairs, the most alike, that are taken to lie on one surface
+RIDGE = 0.02  # of a cue's variance: the least that counts as its noise
+NUISANCE = 0.3  # of the variance that speed, turning or pressure explain: counted as noise
+TEMPER = 0.25  # power by which the slowest directions are shrunk, so that they do not get every cluster
+LEAST_SCALE = 0.1  # cues are logarithms and ratios, so less than this is no change
+LARGEST = 30.0  # deviations at which a cue is clipped
+
+
+def levelled(cues: Rows, taxels: NDArray[np.intp]) -> Rows:
+    """Cues with each taxel's mean as a share of the whole load, and the logarithm of that load appended."""
+    if not len(taxels):
+        return cues
+    level = abs(cues[..., taxels]).mean(axis=-1, keepdims=True) + 1e-9
+    cues = np.concatenate([cues, np.log(level)], axis=-1)
+    cues[..., taxels] *= 10 / level
+    return cues
+
+
+def taxels_of(names: Sequence[str]) -> NDArray[np.intp]:
+    return np.flatnonzero([name.startswith("tactile.") and name.endswith(".mean") for name in names])
+
+
+@dataclass
+class Space:
+    columns: NDArray[np.intp]
+    """The cues in use."""
+    taxels: NDArray[np.intp]
+    mean: Rows
+    scale: Rows
+    axes: Rows
+    """From scaled cues to units of noise. The first `DIMENSIONS` columns are the slow directions."""
+
+    def project(self, cues: Rows) -> tuple[Rows, Rows]:
+        """The place of the cues in use, and the squared length of what that leaves out."""
+        scaled = (levelled(cues, self.taxels) - self.mean) / self.scale
+        whole = np.minimum(np.maximum(scaled, -LARGEST), LARGEST) @ self.axes
+        rest = whole[..., DIMENSIONS:]
+        return np.ascontiguousarray(whole[..., :DIMENSIONS]), (rest * rest).sum(axis=-1)
+
+    def state(self) -> State:
+        return {name: value.copy() for name, value in vars(self).items() if name != "taxels"}
+
+    @staticmethod
+    def from_state(state: State, names: Sequence[str]) -> Space:
+        columns = stored_array(state, "columns", (None,), np.intp)
+        if not len(columns) or columns.min() < 0 or columns.max() >= len(names):
+            raise ValueError("saved 'columns' are out of range")
+        taxels = taxels_of([names[column] for column in columns])
+        width = len(columns) + bool(len(taxels))
+        mean, scale = (stored_array(state, key, (width,)) for key in ("mean", "scale"))
+        if scale.min() < LEAST_SCALE:
+            raise ValueError("saved 'scale' is out of range")
+        return Space(columns, taxels, mean, scale, stored_array(state, "axes", (width, max(width, DIMENSIONS))))
+
+
+def fit_space(
+    pairs: Rows, weights: Rows, names: Sequence[str], columns: NDArray[np.intp]
+) -> Generator[None, None, Space]:
+    """Fit to `pairs` of the cues `names`, pausing every millisecond or so. `weights` sum to 1."""
+    taxels = taxels_of(names)
+    cues = levelled(pairs, taxels)
+    width = cues.shape[2]
+    mean = (weights @ cues[:, 0] + weights @ cues[:, 1]) / 2
+    cues = cues - mean
+    scale = np.maximum(np.sqrt(weights @ cues[:, 1] ** 2), LEAST_SCALE)
+    cues /= scale
+    yield
+    steps = (cues[:, 1] - cues[:, 0]) / np.sqrt(2)
+    rows = cues.reshape(-1, width) * np.sqrt(np.repeat(weights, 2) / 2)[:, None]
+    total = rows.T @ rows
+    driven = [place for place, name in enumerate(names) if name.startswith("odom.")] + [*range(len(names), width)]
+    explained = total[:, driven] @ np.linalg.solve(
+        total[driven][:, driven] + RIDGE * np.eye(len(driven)), total[driven]
+    )
+    doubt = width / (width + 2 * len(pairs))  # few pairs say little of how the cues' noise is correlated
+    alike = steps
+    for _ in range(2):
+        yield
+        noise = alike.T @ alike / len(alike)
+        noise = (1 - doubt) * noise + np.diag(doubt * noise.diagonal() + RIDGE) + NUISANCE * explained
+        whiten = np.linalg.inv(np.linalg.cholesky(noise)).T
+        yield
+        slowness, turn = np.linalg.eigh(whiten.T @ total @ whiten)
+        axes, slowness = whiten @ turn[:, ::-1], np.maximum(slowness[::-1][:DIMENSIONS], 1)
+        change = ((steps @ axes[:, :DIMENSIONS]) ** 2).sum(axis=1)
+        alike = steps[change <= np.quantile(change, SAME_SURFACE)]
+    axes[:, :DIMENSIONS] *= np.sqrt(1.01 - 1 / slowness) * (slowness / slowness[-1]) ** -TEMPER
+    return Space(columns, taxels, mean, scale, np.pad(axes, ((0, 0), (0, max(DIMENSIONS - width, 0)))))
