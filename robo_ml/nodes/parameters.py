@@ -25,7 +25,9 @@ def declare(node: Node, defaults: Settings) -> tuple[Settings, list[str]]:
         if isinstance(value, tuple):
             value = list(value) or [""]  # ROS cannot type an empty list, so this stands for one
         node.declare_parameter(name, value, _describe(spec), ignore_override=True)
-    return settings, [unknown_setting(name, specs) for name in given if not is_known_parameter(name)]
+    return settings, [
+        unknown_setting(name, specs) for name in given if name not in specs and not is_known_parameter(name)
+    ]
 
 
 def changed(settings: Settings, parameters: Iterable[Parameter]) -> Settings:

@@ -85,10 +85,11 @@ class Running:
 
     def _after(self, outcome: str) -> str:
         """Switch to the keeper's new pipeline. Subscribing afresh brings the latched map again."""
+        active = self._inlets is not None
+        self.deactivate()
         self._stage.pipeline = self._keeper.pipeline
-        if self._inlets is not None:
-            self._inlets.close()
-            self._inlets = Inlets(self._node, self.intake, self._receive)
+        if active:
+            self.activate()
         return outcome
 
     def tick(self) -> None:
