@@ -18,7 +18,6 @@ from numpy.typing import ArrayLike
 from sklearn import ensemble, linear_model
 from sklearn.base import is_regressor
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -60,7 +59,7 @@ class Method:
 
     def fit(self, x: ArrayLike, y: ArrayLike, **options: Any) -> Pipeline:
         with catch_warnings():
-            simplefilter("ignore", ConvergenceWarning)  # iterations are capped on purpose; validation judges the result
+            simplefilter("ignore", UserWarning)  # of capped iterations or few rows: validation judges the result
             return self.make(**options).fit(x, y)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, inf, isfinite, nan
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,11 @@ from robo_ml.algorithms.deployed.sequences import RAW_LENGTH
 from robo_ml.algorithms.deployed.step import Rows, Step, require
 from robo_ml.algorithms.deployed.stored import load
 from robo_ml.algorithms.learner import State
-
-if TYPE_CHECKING:
-    from robo_ml.perception.terrain.windows import Window
+from robo_ml.perception.terrain.features import Sensor
+from robo_ml.perception.terrain.windows import Window
 
 DWELL = 10.0  # seconds for which a surface is expected to last
 DOUBT = 0.01  # added to each probability: no single window rules a label out
-RATE_TOLERANCE = 1.5  # factor by which a stream's rate may differ from that in training
 LEAST_KNOWN = 0.5  # share of a stream's inputs without which the stream counts as silent
 
 
@@ -31,16 +29,6 @@ class Answer(NamedTuple):
     confidence: float
     estimate: float
     """NaN from a classifier."""
-
-
-class Source(NamedTuple):
-    """A sensor as it was in training."""
-
-    width: int
-    rate: float
-
-    def matches(self, width: int, rate: float) -> bool:
-        return width == self.width and self.rate / RATE_TOLERANCE <= rate <= self.rate * RATE_TOLERANCE
 
 
 class Smoother:
@@ -61,6 +49,11 @@ def stream_of(name: str) -> str:
     return name.partition(".")[0]
 
 
+def alike(stream: str, one: Sensor, other: Sensor) -> bool:
+    """Whether two sensors give the same features. Those of odometry do not depend on its rate."""
+    return stream == "odom" or one.matches(other)
+
+
 def resampled(samples: NDArray[np.float64]) -> Rows:
     """A stream's raw window, stretched or squeezed to `RAW_LENGTH` samples."""
     places = np.linspace(0, len(samples) - 1, RAW_LENGTH)
@@ -74,7 +67,7 @@ def resampled(samples: NDArray[np.float64]) -> Rows:
 class TrainedModel:
     method: str
     step: Step
-    sources: Mapping[str, Source]
+    sources: Mapping[str, Sensor]
     features: Sequence[str]
     """The step's inputs. If there are none, it takes the raw samples of `sources`."""
     labels: Sequence[str] = ()
@@ -131,7 +124,7 @@ class TrainedModel:
     def from_state(cls, state: State) -> TrainedModel:
         """Raises ValueError if `state` is not a model's."""
         try:
-            sources = {stream: Source(int(width), float(rate)) for stream, width, rate in state["sources"]}
+            sources = {name: Sensor(int(width), float(rate), frame) for name, width, rate, frame in state["sources"]}
             return cls(**{**state, "step": load(state["step"]), "sources": sources})
         except (KeyError, OverflowError, TypeError) as error:
             raise ValueError(f"the stored model is not valid: {error!r}") from error
@@ -151,11 +144,8 @@ class TrainedModel:
             now = window.sensors.get(stream)
             if now is None or (self.needs_raw and not len(window.raw.get(stream, ()))):
                 return _silent(stream)
-            if not source.matches(now.width, now.rate):
-                return (
-                    f"the model was trained on {source.width} {stream} channels at {source.rate:.0f} Hz, not "
-                    f"{now.width} at {now.rate:.0f} Hz: train it again with this sensor"
-                )
+            if not alike(stream, source, now):
+                return f"the model was trained on {stream} with {source}, not {now}: train it again with this sensor"
         known = np.isfinite(row)
         if not known.all():
             return next((_silent(s) for s, own in self._columns.items() if known[own].mean() < LEAST_KNOWN), None)
