@@ -94,6 +94,10 @@ class Judge:
             "scans answered": [self._scans["answered"], self._scans["sent"]],
             "returns removed": {k: [int(self._removed[n]), int(self._seen[n])] for n, k in enumerate(truth.KINDS)},
             "floors right": {floor: [right[floor], total[floor]] for floor in layout.ROOMS},
+            "floors in their main cluster": {
+                floor: [max((floors[floor] for floors in clusters.values()), default=0), total[floor]]
+                for floor in layout.ROOMS
+            },
             "clusters": len(clusters),
             "doors right": {state: [sum(calls), len(calls)] for state, calls in self._doors.items()},
             "low box marked": True in self._bumps,
