@@ -173,6 +173,14 @@ def test_labels_that_cannot_make_a_model_are_refused(train, tmp_path, capsys, ro
     assert cause in capsys.readouterr().err
 
 
+def test_a_model_that_only_guesses_is_reported_and_not_installed(train, tmp_path, capsys):
+    """The mean of the IMU's noise owes nothing to the motors."""
+    assert train("--target", "/imu:angular_velocity.x", "--folds", "2") == 2
+    assert "none was installed" in capsys.readouterr().err
+    assert (tmp_path / "out" / "report.html").exists()
+    assert not (tmp_path / "state" / "terrain.npz").exists()
+
+
 def test_several_bags_must_share_their_sensors(train, tmp_path, capsys):
     assert train(bags=["drive", write_drive(tmp_path / "faster", 5, rate=200, start=START + 500)]) == 2
     assert "one set of sensors" in capsys.readouterr().err

@@ -23,6 +23,7 @@ from robo_ml.study.train.examples import Examples
 LONGEST_OPTION = 300  # characters
 FAVOURITE = "svm"  # wins a tie: of models that validate alike, it tends to lose least on a new drive
 CLEAR_LEAD = 0.02  # in score: never a tie
+LEAST_SKILL = 0.1  # share of the way from a guess's score to a perfect one
 
 
 @dataclass
@@ -95,6 +96,11 @@ def choose(entries: list[Entry], examples: Examples, budget: float, target: str)
     features, step = ([], step) if winner.method.raw else (examples.features, Chain([examples.fill, step]))
     model = TrainedModel(winner.name, step, examples.sources, features, examples.labels, target, winner.trust)
     return Outcome(done, budget, winner, answers, fitted, model)
+
+
+def beats_guessing(entry: Entry, examples: Examples) -> bool:
+    guess = 1 / len(np.unique(examples.truth[examples.scored(*examples.folds)])) if examples.labels else 0.0
+    return entry.score > guess + LEAST_SKILL * (1 - guess)
 
 
 def best_within(budget: float, ranked: Sequence[Entry]) -> Entry:

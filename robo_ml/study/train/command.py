@@ -18,7 +18,7 @@ from robo_ml.replay.report import write_report
 from robo_ml.replay.run import write_summary
 from robo_ml.replay.tables import CsvWriter
 from robo_ml.study.train import report
-from robo_ml.study.train.choice import Outcome, choose, entrants
+from robo_ml.study.train.choice import Outcome, beats_guessing, choose, entrants
 from robo_ml.study.train.examples import Examples, gather
 from robo_ml.study.train.install import install
 from robo_ml.study.train.intervals import LabelFile
@@ -65,14 +65,22 @@ def run(args: Namespace) -> None:
         examples = _read(args, source, raw=any(entry.method.raw for entry in entries))
         examples.notes += notes
         outcome = choose(entries, examples, args.budget / 1e3, args.target or "")
+        if useless := not beats_guessing(outcome.winner, examples):
+            examples.notes.append(f"{outcome.winner.name} is hardly better than guessing")
+        refused = useless and store and not args.model
         summary = _write(folder, outcome, examples)
-        summary["headlines"]["Installed"] = "nowhere, as no --state was given."
-        if store:
+        summary["headlines"]["Installed"] = "nothing." if store else "nothing, as no --state was given."
+        if store and not refused:
             before = install(store, outcome.model)
             summary["headlines"]["Installed"] = f"in {args.state}{f', in place of {before}' if before else ''}."
             summary["warnings"] += store.notes
         write_summary(folder, summary)
     print_summary(summary, args.out)
+    if refused:
+        raise InputError(
+            "no model is clearly better than guessing, so none was installed: check that the times match the bag, "
+            "give more driving, or name a --model to install it anyway"
+        )
 
 
 def _check(args: Namespace) -> None:

@@ -36,10 +36,10 @@ def leaderboard(outcome: Outcome, measure: str) -> Picture:
     scores.set(xlabel=f"{measure} in validation", xlim=(max(scores.get_xlim()[0], -1), None))
     scores.grid(axis="y", alpha=0.3)
     costs.axvline(outcome.budget * 1e3, color="black", linestyle="--", linewidth=1)
-    costs.set(xlabel="estimated ms a window (dashed: the budget)", xscale="log", xlim=(0.01, None))
+    costs.set(xlabel="estimated ms a window", xscale="log", xlim=(0.01, None))
     costs.xaxis.set_major_formatter("{x:g}")
     costs.xaxis.set_minor_formatter("")
-    return Picture(drawn, "Orange is the chosen model. Whiskers show how much the folds differ.")
+    return Picture(drawn, "Orange is the chosen model. Whiskers show how the folds differ; dashes, the budget.")
 
 
 def confusion(counts: NDArray[np.int64], labels: Sequence[str]) -> Picture:
