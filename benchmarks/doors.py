@@ -1,6 +1,7 @@
 """The door pipeline beside plain NumPy, on a 1,080-beam lidar at 10 Hz that drives down a corridor of doors."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from time import process_time
 
@@ -58,14 +59,14 @@ def ours(scans, count):
 
 def count_beams(scans, doors):
     """The usual rule: for each door within 5 m, the beams that pass through it against those that stop."""
-    ends = np.array(doors).view(complex)
+    ends = doors.view(complex)
     rays = np.exp(1j * (scans[0][1].angle_min + scans[0][1].step * np.arange(1080)))
     for x, scan in scans:
         for first, second in ends[abs(ends[:, 0] - x) < 5] - x:
             a, b = first * rays.conj(), second * rays.conj()
             crossed = (a.imag * b.imag < 0) & (a.real > 0)
             a, b = a[crossed], b[crossed]
-            np.mean(scan.ranges[crossed] > a.real + (b - a).real * a.imag / (a - b).imag + 0.2) if len(a) else None
+            np.count_nonzero(scan.ranges[crossed] > a.real + (b - a).real * a.imag / (a - b).imag + 0.2)
 
 
 def fill_grid(scans):
@@ -102,7 +103,7 @@ def best(work):
 def rows():
     scans = drive()
     for count in (10, 10_000):
-        peer = best(lambda doors=spans(count): count_beams(scans, doors)) / len(scans)  # noqa: B008
+        peer = best(partial(count_beams, scans, np.array(spans(count)))) / len(scans)
         yield f"Doors, one scan, {count:,} listed", "NumPy beam count", min(ours(scans, count) for _ in range(2)), peer
     peer = best(lambda: fill_grid(scans)) / len(scans)
     yield "Doors, one scan, with discovery", "NumPy occupancy grid", min(ours(scans, 0) for _ in range(REPEATS)), peer
