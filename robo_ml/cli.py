@@ -17,10 +17,18 @@ COMMANDS = {
     "replay": ("replay.command", "run obstacles, terrain and doors on bags, and write a report"),
     "live": ("nodes.command", "run the nodes in one process"),
     "train": ("study.train.command", "compare supervised terrain models on labelled bags, and install the best"),
+    "explore": ("study.explore.command", "find the surfaces in unlabelled bags, and what goes with trouble"),
     "name": ("study.name", "name a terrain cluster in a state folder"),
     "doors": ("perception.doors.export", "write the doors discovered in a state folder as a door file"),
 }
-EXTRAS = {"sklearn": "all", "scipy": "all", "distributed": "all", "torch": "torch"}
+EXTRAS = {
+    "sklearn": "all",
+    "scipy": "all",
+    "distributed": "all",
+    "efficient_apriori": "all",
+    "pyagrum": "all",
+    "torch": "torch",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

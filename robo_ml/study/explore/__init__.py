@@ -1,0 +1,1 @@
+"""`robo-ml explore`: the surfaces in unlabelled bags, and what goes with trouble."""
