@@ -4,8 +4,13 @@
   ros__parameters:
     scan_topic: scan
     odom_topic: odom
-    imu_topic: imu  # "" switches an input off
+
+    # Set those that your robot lacks to "", or the diagnostics will report them as silent.
+    imu_topic: imu
     contact_topic: contact
+    joint_topic: joint_states
+    tactile_topic: tactile
+    wrench_topic: wrench
 
     base_frame: base_link
     odom_frame: odom

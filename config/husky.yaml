@@ -5,8 +5,12 @@
     scan_topic: sensors/lidar2d_0/scan
     imu_topic: sensors/imu_0/data
     odom_topic: platform/odom/filtered
-    joint_topic: ""  # its joint states carry no effort
     contact_topic: ""  # its bumpers have no switch
 
     # The chassis and wheels, without Nav2's margin: only what is inside may be learned as the robot's body.
     footprint: "[[0.495, 0.335], [0.495, -0.335], [-0.495, -0.335], [-0.495, 0.335]]"
+
+    # Senses that it lacks
+    tactile_topic: ""
+    joint_topic: ""
+    wrench_topic: ""

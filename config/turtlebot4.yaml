@@ -10,3 +10,8 @@
     contact_side_field: detections.header.frame_id
     contact_side_names: [bump_front_center, bump_front_left, bump_front_right, bump_left, bump_right]
     contact_bearings: [0.0, 36.0, -36.0, 72.0, -72.0]
+
+    # Senses that it lacks
+    tactile_topic: ""
+    joint_topic: ""
+    wrench_topic: ""
