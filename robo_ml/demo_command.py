@@ -82,7 +82,8 @@ def answers(folder: Path, truth: Iterable[Moment]) -> Iterator[tuple[Moment, Any
     terrain, doors = (
         deque(csv.DictReader((folder / f"{name}.csv").read_text().splitlines())) for name in ("terrain", "doors")
     )
-    cluster, p_open = -1, {}
+    cluster = -1
+    p_open: dict[str, float] = {}
     with Bag(find_bags([folder / "results"])[0]) as results:
         decode = decoder(results.channels["/obstacles/scan"])
         for moment, (_, _, raw) in zip(truth, results.records(["/obstacles/scan"]), strict=True):

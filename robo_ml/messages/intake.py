@@ -8,7 +8,7 @@ from typing import Any
 
 from robo_ml.errors import InputError
 from robo_ml.messages.clock import Clock, Track
-from robo_ml.messages.inputs import MOTION_ROLES, motion_inputs, seconds
+from robo_ml.messages.inputs import MOTION_ROLES, TF, motion_inputs, seconds
 from robo_ml.messages.outputs import DIAGNOSTICS, header, status
 from robo_ml.messages.wiring import Fields, Input, Topic, Wiring
 from robo_ml.perception.frames import Frames
@@ -106,7 +106,7 @@ class Intake:
 
     def _stamp(self, route: Route, message: Any, received: float) -> float:
         clock, track = self.clock, route.track
-        if route.input.command or route.input.latched:  # these may be stamped long ago
+        if route.input.command or route.input.type == TF:  # these may be stamped long ago, or ahead
             return clock.now(received)
         jumps, warned, head = clock.jumps, track.stood_in, getattr(message, "header", None)
         stamp = clock.stamp(track, None if head is None else seconds(head), received)

@@ -18,6 +18,7 @@ from robo_ml.replay.bags.part import Channel
 _IDL_PART = "=" * 80 + "\nIDL: "
 _SPEED_LIMIT = "std_msgs/Header header\nbool percentage\nfloat64 speed_limit"
 _BLANKS = {"string": "", "bool": False, "float32": 0.0, "float64": 0.0}
+_DEFAULTS = {"geometry_msgs/msg/Quaternion": {"w": 1.0}}  # rosbags drops the defaults of .msg files
 _ARRAY_TYPES = {"byte": "uint8", "char": "uint8"}
 
 
@@ -80,7 +81,7 @@ def _builder(kind: str) -> Callable[[Any], Any]:
             numeric = item_shape == Nodetype.BASE and item[0] != "string"
             count = length if shape == Nodetype.ARRAY else 0
             blanks[name] = np.zeros(count, _ARRAY_TYPES.get(item[0], item[0])) if numeric else []
-    message_class = type(kind, (), blanks)
+    message_class = type(kind, (), blanks | _DEFAULTS.get(kind, {}))
 
     def build(fields: Any) -> Any:
         if type(fields) is not dict:
