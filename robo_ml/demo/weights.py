@@ -25,7 +25,7 @@ from robo_ml.perception.obstacles.tilt import Tilt
 from robo_ml.perception.pose import Pose
 from robo_ml.perception.samples import Imu, Transform
 
-PATTERNS = 24
+PATTERNS = 27
 BEAMS_A_DRIVE = 50_000
 ROWS_A_DRIVE = 2500
 WALKER_WORTH = 3.0  # losing a leg costs more than losing a piece of wall
@@ -56,8 +56,8 @@ def random_drive(number: int, rng: np.random.Generator) -> Drive:
     lidar = replace(
         lidar,
         noise=lidar.noise * rng.uniform(0.5, 1.6),
-        dropout=lidar.dropout * rng.lognormal(0, 1),
-        phantom_shine=rng.uniform(0.3, 1.2) if rng.random() < 0.4 else None,
+        dropout=lidar.dropout * rng.lognormal(-0.5, 1),
+        phantom_shine=rng.uniform(0.1, 0.9) if rng.random() < 0.3 else None,
     )
     return Drive(
         lidar,
@@ -101,7 +101,7 @@ def fit(table: Table, truth: NDArray[np.uint8], seed: int) -> State:
         raise InputError("fitting weights needs scikit-learn: pip install 'robo_ml[all]'") from None
 
     real, worth = truth < Truth.SPECKLE, np.where(truth == Truth.WALKER, WALKER_WORTH, 1.0)
-    network = MLPClassifier((PATTERNS,), alpha=0.02, batch_size=1000, learning_rate_init=0.005, max_iter=25)
+    network = MLPClassifier((PATTERNS,), alpha=0.02, batch_size=1000, learning_rate_init=0.005, max_iter=30)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         network.set_params(random_state=seed).fit(table, real)

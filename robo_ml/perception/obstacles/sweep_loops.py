@@ -14,7 +14,8 @@ TURN = cython.declare(double, 6.283185307179586)
 FARTHEST = cython.declare(double, 1000.0)  # metres: a longer range is no return
 JOIN_GAP = cython.declare(double, 0.04)  # metres by which neighbours on a surface may differ, plus...
 JOIN_SLOPE = cython.declare(double, 2.0)  # ...this many times the space between the beams
-STAKE_WIDTH = cython.declare(double, 0.035)  # metres of segment that double the stake
+STAKE_WIDTH = cython.declare(double, 0.045)  # metres of segment that double the stake
+WIDEST_STAKE = cython.declare(double, 0.15)  # metres: a leg, and anything wider
 
 
 class Sweep:
@@ -124,9 +125,11 @@ class Sweep:
             self.head[i], self.count[i], self.width[i] = head, count if width else 0, width
         return count
 
+    @cython.locals(width=double)
     def stake(self, beam: cython.int, probability: cython.double) -> cython.double:
         """What removing a return puts at risk: the wider its segment, the surer the classifier has to be."""
-        return probability * (1 + self.width[beam] / STAKE_WIDTH)
+        width = min(self.width[beam], WIDEST_STAKE) / STAKE_WIDTH
+        return probability * (1 + width * width)
 
     def middle(self, beam: cython.int) -> cython.int:
         """The middle beam of this beam's segment."""
