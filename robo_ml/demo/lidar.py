@@ -105,6 +105,7 @@ class Lidar:
 
 LIDARS = {
     "hobby": Lidar(360, 360, 5.5, 6.0, noise=0.005, dropout=0.04, jitter=0.4, phantom_shine=0.7),
+    "short": Lidar(360, 360, 5, 3.5, noise=0.004, dropout=0.004, jitter=0.3),
     "spinner": Lidar(720, 360, 10, 12.0, noise=0.006, dropout=0.01, jitter=0.3, phantom_shine=0.4),
     "resampled": Lidar(1440, 360, 8, 12.0, noise=0.004, dropout=0.03, jitter=0.8, repeats=0.3),
     "coarse": Lidar(181, 180, 5, 30.0, noise=0.005, grain=0.01, dropout=0.0, spread=0.012),

@@ -25,7 +25,7 @@ from robo_ml.perception.obstacles.tilt import Tilt
 from robo_ml.perception.pose import Pose
 from robo_ml.perception.samples import Imu, Transform
 
-PATTERNS = 27
+PATTERNS = 25
 BEAMS_A_DRIVE = 50_000
 ROWS_A_DRIVE = 2500
 WALKER_WORTH = 3.0  # losing a leg costs more than losing a piece of wall
@@ -33,13 +33,13 @@ WALKER_WORTH = 3.0  # losing a leg costs more than losing a piece of wall
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, default=Path(WEIGHTS_FILE), help="the file to write (default: %(default)s)")
-    parser.add_argument("--drives", type=int, default=360, help="generated drives to fit to (default: %(default)s)")
+    parser.add_argument("--drives", type=int, default=400, help="generated drives to fit to (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0)
 
 
 def run(args: Namespace) -> None:
-    if not 9 <= args.drives <= 5000 or args.seed < 0:
-        raise InputError("--drives must be from 9 to 5000, and --seed not negative")
+    if not len(LIDARS) <= args.drives <= 5000 or args.seed < 0:
+        raise InputError(f"--drives must be from {len(LIDARS)} to 5000, and --seed not negative")
     if args.out.is_dir() or not args.out.parent.is_dir():
         raise InputError(f"cannot write {args.out}: name a file in a folder that exists")
     rng = np.random.default_rng(args.seed)

@@ -1,5 +1,6 @@
 import json
 from argparse import Namespace
+from importlib.resources import files
 
 import pytest
 from support.lidar_rig import Rig, drive, removed
@@ -7,12 +8,13 @@ from support.lidar_rig import Rig, drive, removed
 from robo_ml.demo import weights
 from robo_ml.demo.scene import Truth
 from robo_ml.errors import InputError
-from robo_ml.perception.obstacles.classifier import Classifier
+from robo_ml.perception.obstacles.classifier import Classifier, shipped
+from robo_ml.perception.obstacles.features import NAMES
 
 
 def test_even_a_few_drives_give_weights_that_work(tmp_path):
     pytest.importorskip("sklearn")
-    weights.run(Namespace(out=tmp_path / "weights.json", drives=9, seed=0))
+    weights.run(Namespace(out=tmp_path / "weights.json", drives=10, seed=0))
     rig = Rig(freeze=True)
     rig.pipeline.teacher.classifier = Classifier(json.loads((tmp_path / "weights.json").read_text()))
     results = rig.play(drive("classic", 120, seed=3, odometry_error=0.05))
@@ -23,3 +25,8 @@ def test_even_a_few_drives_give_weights_that_work(tmp_path):
 def test_a_missing_folder_is_refused_before_the_work(tmp_path):
     with pytest.raises(InputError, match="folder"):
         weights.run(Namespace(out=tmp_path / "no" / "weights.json", drives=5000, seed=0))
+
+
+def test_the_words_the_columns_and_the_shipped_weights_agree():
+    declared = (files("robo_ml.perception.obstacles") / "columns.pxd").read_text().split("enum:")[1]
+    assert declared.lower().replace(",", " ").split() == list(NAMES) == shipped()["features"]

@@ -16,10 +16,8 @@ START, HIGHEST = 0.4, 0.5  # the threshold before any evidence, and at most, und
 LIMIT = 0.95  # of the threshold, whatever the budget
 
 # The three groups: all real returns, those of thin things, and those of people.
-MEMBERS = np.array(
-    [np.isin(list(Label), g) for g in (list(Label), Label.THIN, (Label.MAYBE_MOVER, Label.MOVER))], float
-)
-ALLOWANCE = np.array([1.0, 15.0, 10.0])  # multiples of the budget that each may lose
+MEMBERS = np.array([np.isin(list(Label), group) for group in (list(Label), Label.THIN, Label.MOVER)], float)
+ALLOWANCE = np.array([1.0, 15.0, 5.0])  # multiples of the budget that each may lose
 HEAD_START = np.array([2000.0, 200.0, 200.0])  # returns that START is worth
 MEMORY = np.array([5e5, 2e4, 2e4])  # returns that are remembered
 

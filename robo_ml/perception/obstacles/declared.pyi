@@ -1,5 +1,8 @@
-"""For linters: what sweep_loops.pxd declares."""
+"""For linters: what the .pxd files declare."""
 
+from typing import Any
+
+Column: Any
 INFINITY: float
 PAD: int
 NOTHING: int

@@ -4,24 +4,16 @@
 import cython
 from cython import double
 
-from robo_ml.perception.obstacles.features import NAMES
-
 if False:  # for linters; the .pxd supplies these
     from math import fabs
 
-    from robo_ml.perception.obstacles.declared import NOTHING, PAD, closeness, length, squash, wrap
+    from robo_ml.perception.obstacles.declared import NOTHING, PAD, Column, closeness, length, squash, wrap
     from robo_ml.perception.obstacles.sight_loops import Sight
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
 PLAIN_BEAMS = cython.declare(cython.int, 8)  # a smooth segment with this many beams...
 PLAIN_WIDTH = cython.declare(double, 0.3)  # ...and this many metres is beyond doubt, unless it may be the floor
 KNOWN_BEAMS = cython.declare(cython.int, 5)  # and so is one with this many that the last scan had too
-PAST = cython.declare(cython.int, NAMES.index("seen_last"))
-SEGMENT = cython.declare(cython.int, NAMES.index("paired"))
-SEEN_BEST = cython.declare(cython.int, NAMES.index("seen_best"))
-THROUGH = cython.declare(cython.int, NAMES.index("through"))
-RIDES = cython.declare(cython.int, NAMES.index("rides_along"))
-BEND = cython.declare(cython.int, NAMES.index("bend"))
 
 
 @cython.locals(known=cython.bint, k=cython.int, i=cython.int, tail=cython.int)
@@ -61,23 +53,23 @@ def describe_shape(now: Sweep, table: cython.float[:, ::1]) -> None:
             support += (fabs(now.padded[p - k] - r) < alike) + (fabs(now.padded[p + k] - r) < alike)
         for k in range(p - 6, p + 6):
             jumps += fabs(now.padded[k + 1] - now.padded[k]) > 0.08 + 3 * spacing
-        table[row, 0] = squash(min(fabs(left), fabs(right)), unit)
-        table[row, 1] = squash(max(fabs(left), fabs(right)), 3 * unit)
-        table[row, 2] = squash(min(fabs(left2), fabs(right2)), 2 * unit)
-        table[row, 3] = squash(fabs(left + right), 0.04)
-        table[row, 4] = squash(min(fabs(left2 - 2 * left), fabs(right2 - 2 * right)), 0.04)
-        table[row, 5] = support / 8
-        table[row, 6] = squash(max(min(-min(left, right), max(left, right)), 0.0), 0.15)
-        table[row, 7] = squash(max(min(left, right), 0.0), 0.15)
-        table[row, 8] = squash(max(-max(left, right), 0.0), 0.15)
-        table[row, 9] = 0.5 * ((now.padded[p - 1] == NOTHING) + (now.padded[p + 1] == NOTHING))
-        table[row, 10] = jumps / 12
-        table[row, 11] = squash(r, 2.0)
-        table[row, 12] = squash(spacing, 0.025)
-        table[row, 13] = squash(now.noise, 0.015)
-        table[row, 14] = now.shine[i]
-        table[row, 15] = now.floor[i]
-        table[row, 16] = squash(now.patchy, 0.06)
+        table[row, Column.NEAR_GAP] = squash(min(fabs(left), fabs(right)), unit)
+        table[row, Column.FAR_GAP] = squash(max(fabs(left), fabs(right)), 3 * unit)
+        table[row, Column.SECOND_GAP] = squash(min(fabs(left2), fabs(right2)), 2 * unit)
+        table[row, Column.BEND] = squash(fabs(left + right), 0.04)
+        table[row, Column.RUN_ON] = squash(min(fabs(left2 - 2 * left), fabs(right2 - 2 * right)), 0.04)
+        table[row, Column.SUPPORT] = support / 8
+        table[row, Column.BETWEEN] = squash(max(min(-min(left, right), max(left, right)), 0.0), 0.15)
+        table[row, Column.IN_FRONT] = squash(max(min(left, right), 0.0), 0.15)
+        table[row, Column.BEHIND] = squash(max(-max(left, right), 0.0), 0.15)
+        table[row, Column.BESIDE_NOTHING] = 0.5 * ((now.padded[p - 1] == NOTHING) + (now.padded[p + 1] == NOTHING))
+        table[row, Column.JUMPY] = jumps / 12
+        table[row, Column.FAR] = squash(r, 2.0)
+        table[row, Column.SPARSE] = squash(spacing, 0.025)
+        table[row, Column.NOISY] = squash(now.noise, 0.015)
+        table[row, Column.DIM] = now.shine[i]
+        table[row, Column.FLOOR] = now.floor[i]
+        table[row, Column.PATCHY] = squash(now.patchy, 0.06)
 
 
 @cython.locals(row=cython.int, k=cython.int, age=cython.int, side=cython.int, i=cython.int, share=double, unit=double)
@@ -88,9 +80,9 @@ def describe_past(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> Non
     sight: Sight
     share = 1.0 / max(len(earlier), 1)
     for row in range(now.rows):
-        for k in range(PAST, PAST + 12):
+        for k in range(Column.SEEN_LAST, Column.CLEAR + 1):
             table[row, k] = 0
-        table[row, PAST + 12], table[row, PAST + 13] = 1 - now.fit, squash(fabs(now.turned), 0.08)
+        table[row, Column.ILL_MATCHED], table[row, Column.TURNING] = 1 - now.fit, squash(fabs(now.turned), 0.08)
         now.streak[now.beam[row]] = 0
     for age in range(len(earlier)):
         past = earlier[age]
@@ -103,20 +95,23 @@ def describe_past(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> Non
             unit = 0.015 + 0.4 * now.r[i] * now.step
             seen = closeness(sight.gap, unit)
             if age < 2:
-                table[row, PAST + age] = seen
+                table[row, Column.SEEN_LAST + age] = seen
                 streak = closeness(sight.gap, 1.5 * unit) * (0.25 + 0.75 * past.streak[sight.nearest])
                 now.streak[i] = max(now.streak[i], streak * (1 - 0.15 * age))
-            table[row, PAST + 3] = max(table[row, PAST + 3], min(table[row, PAST + 2], seen))
-            table[row, PAST + 2] = max(table[row, PAST + 2], seen)
+            table[row, Column.SEEN_TWICE] = max(table[row, Column.SEEN_TWICE], min(table[row, Column.SEEN_BEST], seen))
+            table[row, Column.SEEN_BEST] = max(table[row, Column.SEEN_BEST], seen)
             roughly = closeness(sight.gap, 0.08)
-            table[row, PAST + 4] += share * roughly
-            table[row, PAST + 5] = max(table[row, PAST + 5], closeness(sight.off, 0.015))
-            table[row, PAST + 6] = max(table[row, PAST + 6], roughly * min(past.count[sight.nearest] - 1, 6) / 6.0)
-            table[row, PAST + 7] = now.streak[i]
-            table[row, PAST + 8] += age == 0 and sight.through
-            table[row, PAST + 9] += share * sight.through
-            table[row, PAST + 10] += share * sight.empty
-            table[row, PAST + 11] += share * squash(_flicker_near(past, sight.beam, side), 0.15)
+            table[row, Column.SEEN_ROUGHLY] += share * roughly
+            table[row, Column.ON_SURFACE] = max(table[row, Column.ON_SURFACE], closeness(sight.off, 0.015))
+            table[row, Column.SEEN_SOLID] = max(
+                table[row, Column.SEEN_SOLID], roughly * min(past.count[sight.nearest] - 1, 6) / 6.0
+            )
+            table[row, Column.STREAK] = now.streak[i]
+            table[row, Column.THROUGH_LAST] += age == 0 and sight.through
+            table[row, Column.THROUGH] += share * sight.through
+            table[row, Column.EMPTY] += share * sight.empty
+            table[row, Column.FLICKERED] += share * squash(_flicker_near(past, sight.beam, side), 0.15)
+            table[row, Column.CLEAR] += share * (sight.through + sight.empty * closeness(past.patchy, 0.06))
 
 
 @cython.locals(row=cython.int, age=cython.int, i=cython.int)
@@ -124,14 +119,14 @@ def describe_riders(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> N
     """Whether the last two scans had each return at the same place in the laser's own frame, as a towed thing is."""
     sight: Sight
     for row in range(now.rows):
-        table[row, RIDES] = 0
+        table[row, Column.RIDES_ALONG] = 0
     for age in range(min(len(earlier), 2)):
         sight = Sight(now, earlier[age])
         sight.move(0, 0, 0)
         for row in range(now.rows):
             i = now.beam[row]
             if sight.aim(now.px[i], now.py[i]):
-                table[row, RIDES] += (0.6 - 0.2 * age) * closeness(sight.search(0.01, 1), 0.02)
+                table[row, Column.RIDES_ALONG] += (0.6 - 0.2 * age) * closeness(sight.search(0.01, 1), 0.02)
 
 
 @cython.locals(end=cython.int, row=cython.int, i=cython.int, k=cython.int, side=cython.int, count=cython.int)
@@ -143,7 +138,7 @@ def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
     for row in range(now.rows):
         i = now.beam[row]
         lone = 1.0 if now.count[i] == 1 else 0.6 if now.count[i] == 2 else 0.0
-        now.flicker[i] = lone * (1 - now.streak[i]) * (1 - table[row, PAST + 6])
+        now.flicker[i] = lone * (1 - now.streak[i]) * (1 - table[row, Column.SEEN_SOLID])
     for k in range(now.n):
         now.flicker_sum[k + 1] = now.flicker_sum[k] + now.flicker[k]
     anywhere = squash(now.flicker_sum[now.n] / now.n, 0.03)
@@ -155,8 +150,8 @@ def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
         if row == end:
             seen = through = rough = 0.0
             while end < now.rows and now.head[now.beam[end]] == head:
-                seen, through = seen + table[end, SEEN_BEST], through + table[end, THROUGH]
-                rough += table[end, BEND] if 0 < wrap(now.beam[end] - head, now.n) < count - 1 else 0.0
+                seen, through = seen + table[end, Column.SEEN_BEST], through + table[end, Column.THROUGH]
+                rough += table[end, Column.BEND] if 0 < wrap(now.beam[end] - head, now.n) < count - 1 else 0.0
                 end += 1
             seen, through = seen / (end - row), through / (end - row)
             rough = rough / max(end - row - 2, 1) if count > 2 else 0.5
@@ -168,17 +163,17 @@ def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
             if now.flicker[j] > 0 and now.head[j] != head and now.padded[i + k + PAD] < NOTHING:
                 beside += now.flicker[j]
                 cloud += now.flicker[j] * (length(now.px[j] - now.px[i], now.py[j] - now.py[i]) < 0.5)
-        table[row, SEGMENT] = count > 1
-        table[row, SEGMENT + 1] = squash(count - 1.0, 3.0)
-        table[row, SEGMENT + 2] = squash(now.width[i], 0.08)
-        table[row, SEGMENT + 3] = rough
-        table[row, SEGMENT + 4] = bulge
-        table[row, SEGMENT + 5] = seen
-        table[row, SEGMENT + 6] = through
-        table[row, SEGMENT + 7] = squash(beside, 2.0)
-        table[row, SEGMENT + 8] = squash(_flicker_near(now, i, side), 0.1)
-        table[row, SEGMENT + 9] = anywhere
-        table[row, SEGMENT + 10] = squash(cloud, 1.5)
+        table[row, Column.PAIRED] = count > 1
+        table[row, Column.BEAMS] = squash(count - 1.0, 3.0)
+        table[row, Column.WIDE] = squash(now.width[i], 0.08)
+        table[row, Column.ROUGH] = rough
+        table[row, Column.ROUND] = bulge
+        table[row, Column.SEGMENT_SEEN] = seen
+        table[row, Column.SEGMENT_THROUGH] = through
+        table[row, Column.FLICKER_BESIDE] = squash(beside, 2.0)
+        table[row, Column.FLICKER_AROUND] = squash(_flicker_near(now, i, side), 0.1)
+        table[row, Column.FLICKER_ANYWHERE] = anywhere
+        table[row, Column.CLOUD] = squash(cloud, 1.5)
 
 
 @cython.locals(n=cython.int, row=cython.int, k=cython.int)

@@ -1,4 +1,4 @@
-"""The names of a doubtful return's features, in the order of the columns that feature_loops fills.
+"""The names of a doubtful return's features, in the order of columns.pxd.
 
 Each lies between 0 and 1, and its words describe the high end.
 """
@@ -37,6 +37,7 @@ PAST = {
     "through": "recent scans saw through this spot",
     "empty": "recent scans had no return in this direction",
     "flickered": "recent scans had lone new returns in this direction",
+    "clear": "recent scans saw nothing here, on a lidar that seldom misses",
     "ill_matched": "the scan fits the last one badly",
     "turning": "the robot is turning fast",
     "rides_along": "it keeps its place beside the moving robot",

@@ -6,9 +6,10 @@ import numpy as np
 from cython import double
 
 from robo_ml.perception.obstacles import features
-from robo_ml.perception.obstacles.features import NAMES, Label
+from robo_ml.perception.obstacles.features import Label
 
 if False:  # for linters; the .pxd supplies these
+    from robo_ml.perception.obstacles.declared import Column
     from robo_ml.perception.obstacles.sight_loops import Sight
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
@@ -18,8 +19,6 @@ SOLID = cython.declare(cython.int, Label.SOLID)
 THIN = cython.declare(cython.int, Label.THIN)
 MOVER = cython.declare(cython.int, Label.MOVER)
 MAYBE_MOVER = cython.declare(cython.int, Label.MAYBE_MOVER)
-RIDES = cython.declare(cython.int, NAMES.index("rides_along"))
-FLICKER = cython.declare(cython.int, NAMES.index("flicker_beside"))
 
 WIDEST_PHANTOM = cython.declare(double, 0.15)  # metres: a wider segment that goes away has moved
 WIDEST_SPACING = cython.declare(double, 0.04)  # metres between beams, above which a leg looks like a speck
@@ -56,7 +55,7 @@ def label(then: Sweep, later: list, rows: cython.int[::1], labels: cython.uchar[
         i = then.beam[row]
         again, near, through, empty, mover = votes[k, 0], votes[k, 1], votes[k, 2], votes[k, 3], votes[k, 4]
         unclear_size = then.r[i] * then.step > WIDEST_SPACING or (then.count[i] >= 3 and then.width[i] > WIDEST_PHANTOM)
-        clean = table[row, FLICKER] < 0.4
+        clean = table[row, Column.FLICKER_BESIDE] < 0.4
         if (again >= 3 and (clean or through == 0)) or (again >= 2 and clean and through <= 1):
             labels[k] = THIN if then.count[i] <= 2 else SOLID
         elif then.count[i] >= 2 and clean and min(mover, then.company[i] + 0.2 * (then.count[i] > 2)) > PROOF:
@@ -65,7 +64,12 @@ def label(then: Sweep, later: list, rows: cython.int[::1], labels: cython.uchar[
             labels[k] = MAYBE_MOVER
         elif fit < TRUSTED_FIT:
             labels[k] = UNSURE
-        elif near <= (not clean) and through + 0.5 * empty >= 2 and then.streak[i] < 0.3 and table[row, RIDES] < 0.6:
+        elif (
+            near <= (not clean)
+            and through + 0.5 * empty >= 2
+            and then.streak[i] < 0.3
+            and table[row, Column.RIDES_ALONG] < 0.6
+        ):
             labels[k] = PHANTOM
         else:
             labels[k] = UNSURE

@@ -30,6 +30,8 @@ ENOUGH = 3  # scans, the newest included, that the safety rules need
 LONGEST_GAP = 3.0  # seconds between scans, after which the earlier ones say nothing
 LONGEST_SCAN = 0.5  # seconds: a time_increment that makes a scan longer is ignored
 LONGEST_STEP = 3.0  # metres between scans: odometry that moves further was reset
+SURE_FIT = 0.7  # without odometry, a worse fit of scan matching raises every stake...
+MOST_CAUTION = 5.0  # ...up to this many times
 
 Motion = tuple[float, float, float]
 """x, y and yaw of a sweep in the one before."""
@@ -92,6 +94,7 @@ class History:
             c, s = cos(last.yaw), sin(last.yaw)
             sweep.x, sweep.y, sweep.yaw = last.x + c * x - s * y, last.y + s * x + c * y, last.yaw + yaw
             sweep.fit, sweep.turned = found.fit, yaw
+            sweep.caution = 1.0 if measured else min(max(SURE_FIT / (found.fit + 1e-3), 1.0) ** 3, MOST_CAUTION)
         if len(scan.intensities) == sweep.n:
             mark_dim(sweep, scan.intensities if scan.step > 0 else scan.intensities[::-1].copy())
         self.guesses.appendleft(measured or STILL)

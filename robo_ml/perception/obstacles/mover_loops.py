@@ -4,20 +4,14 @@
 import cython
 from cython import double
 
-from robo_ml.perception.obstacles.features import NAMES
-
 if False:  # for linters; the .pxd supplies these
-    from robo_ml.perception.obstacles.declared import MAX_MOVERS
+    from robo_ml.perception.obstacles.declared import MAX_MOVERS, Column
     from robo_ml.perception.obstacles.sight_loops import Sight
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
 LEG_WIDTH = cython.declare(double, 0.1)  # metres
 STANCE = cython.declare(double, 0.55)  # metres between a walker's legs
 WEAKEST = cython.declare(double, 0.05)
-FOLLOWS = cython.declare(cython.int, NAMES.index("follows"))
-ROUGH = cython.declare(cython.int, NAMES.index("rough"))
-FLICKER = cython.declare(cython.int, NAMES.index("flicker_beside"))
-ANYWHERE = cython.declare(cython.int, NAMES.index("flicker_anywhere"))
 
 
 @cython.locals(row=cython.int, age=cython.int, j=cython.int, i=cython.int, strength=double)
@@ -27,7 +21,7 @@ def describe_movers(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> N
     sight: Sight
     strength = 0.0
     for row in range(now.rows):
-        table[row, FOLLOWS] = table[row, FOLLOWS + 1] = 0
+        table[row, Column.FOLLOWS] = table[row, Column.FOLLOWED] = 0
     for age in range(min(len(earlier), 2)):
         past = earlier[age]
         sight = Sight(now, past)
@@ -35,15 +29,15 @@ def describe_movers(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> N
             if not _continues(now, row):
                 j = now.middle(now.beam[row])
                 strength = sight.mover_near(now.px[j], now.py[j], now.stamp - past.stamp)
-            table[row, FOLLOWS + age] = strength
+            table[row, Column.FOLLOWS + age] = strength
     _list_movers(now, table)
     for row in range(now.rows):
         i = now.beam[row]
         if not _continues(now, row):
             j = now.middle(i)
             strength = now.strongest_mover(now.px[j], now.py[j], STANCE, 1e-4)
-        table[row, FOLLOWS + 2] = strength
-        now.company[i] = max(table[row, FOLLOWS], table[row, FOLLOWS + 1], table[row, FOLLOWS + 2])
+        table[row, Column.PARTNER] = strength
+        now.company[i] = max(table[row, Column.FOLLOWS], table[row, Column.FOLLOWED], table[row, Column.PARTNER])
 
 
 @cython.cfunc
@@ -58,12 +52,12 @@ def _list_movers(now: Sweep, table: cython.float[:, ::1]) -> cython.int:
         j = now.middle(now.beam[row])
         size = min((now.count[j] - 1) / 4.0 + 0.3 * min(now.width[j] / LEG_WIDTH, 1.0), 1.0)
         clean = (
-            1 - table[row, FLICKER]
+            1 - table[row, Column.FLICKER_BESIDE]
             if now.count[j] > 2
-            else (1 - table[row, FLICKER]) * (1 - 0.5 * table[row, ANYWHERE])
+            else (1 - table[row, Column.FLICKER_BESIDE]) * (1 - 0.5 * table[row, Column.FLICKER_ANYWHERE])
         )
-        look = size * clean * (1 - table[row, ROUGH] * table[row, ROUGH])
-        follows = max(table[row, FOLLOWS], 0.8 * table[row, FOLLOWS + 1])
+        look = size * clean * (1 - table[row, Column.ROUGH] * table[row, Column.ROUGH])
+        follows = max(table[row, Column.FOLLOWS], 0.8 * table[row, Column.FOLLOWED])
         strength = max(look * (0.5 + 0.5 * follows), min(2 * look, 0.9) * follows)
         strength *= 1 - now.streak[j] * now.streak[j]
         if strength < WEAKEST:

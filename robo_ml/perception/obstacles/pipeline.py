@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import inf, isfinite
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,15 +22,15 @@ from robo_ml.perception.obstacles.sensor import Sensor
 from robo_ml.perception.obstacles.settings import ObstacleSettings
 from robo_ml.perception.obstacles.teacher import Teacher
 from robo_ml.perception.obstacles.tilt import Tilt
-from robo_ml.perception.obstacles.touch import Bumps, bumper_point
+from robo_ml.perception.obstacles.touch import Touch
 from robo_ml.perception.pipeline import Pipeline
-from robo_ml.perception.pose import IDENTITY, Pose
+from robo_ml.perception.pose import IDENTITY
 from robo_ml.perception.samples import Contact, Imu, Sample, Scan
 
 FAULT_SHOWN = 2.0  # seconds for which a scan that was passed through stays in the diagnostics
-TOUCH_LASTS = 1.0  # seconds after a reading of contact, since some bumpers never report a release
 SEEN_BUMP = 0.12  # metres from the bumper within which a kept return explains a bump
 LONGEST_PAUSE = 1.0  # seconds between a scan and a bump or correction that is held against it
+RECENT = 30  # scans over which the share removed is averaged
 MOST_SPOTS = 128  # of a correction
 
 
@@ -41,6 +41,7 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
         super().__init__(settings, frames)
         self._outline = outline_of(settings.footprint, settings.robot_radius)
         self._scans = self._removed = self._passed = 0
+        self._share = 0.0
         self._start_afresh()
         self.rewind()
 
@@ -49,10 +50,10 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
         self._body, self._sensor = Body(self._outline), Sensor()
 
     def rewind(self) -> None:
-        self.history, self._guards, self._tilt, self._bumps = History(), Guards(), Tilt(), Bumps()
+        self.history, self._guards, self._tilt = History(), Guards(), Tilt()
+        self._touch = Touch(self._outline, self.frames)
         self._last: Judged | None = None
         self._had_phantoms = False
-        self._bumper_heard, self._touch_stamp = False, -inf
         self._fault_stamp = -inf
         self.teacher.stop_watching()
 
@@ -60,17 +61,18 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
         if type(sample) is Imu:
             self._tilt.readings.append(sample)
         elif isinstance(sample, Scan):
-            self._last = judged = self._judge_or_pass(sample)
-            return (judged, *self._felt(sample.stamp))
+            return self._scan(sample)
         elif isinstance(sample, Contact):
             return self._feel(sample)
         elif isinstance(sample, Correction):
             self._correct(sample)
         return ()
 
-    def _judge_or_pass(self, scan: Scan) -> Judged:
+    def _scan(self, scan: Scan) -> Sequence[Judged | Felt]:
         """Doubt keeps the obstacle: whatever goes wrong, the scan goes out as it came."""
+        felt: Sequence[Felt] = ()
         try:
+            felt = self._touch.news(scan.stamp, self.settings)
             if flaw := scan.flaw():
                 raise Distrust(flaw)
             judged = self._judge(scan)
@@ -86,12 +88,14 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
         removed = judged.removed = int(np.count_nonzero(judged.phantom))
         judged.removed_is_news, self._had_phantoms = removed > 0 or self._had_phantoms, removed > 0
         self._scans, self._removed = self._scans + 1, self._removed + removed
-        return judged
+        self._share += (removed / max(judged.returns, 1) - self._share) / min(self._scans, RECENT)
+        self._last = judged
+        return judged, *felt
 
     def _judge(self, scan: Scan) -> Judged:
         settings, history, learning = self.settings, self.history, not self.settings.freeze
         self._check_sensor(scan)
-        teacher, touching = self.teacher, scan.stamp - self._touch_stamp < TOUCH_LASTS
+        teacher, touching = self.teacher, self._touch.touching(scan.stamp)
         mount = self.frames.lookup(settings.base_frame, scan.frame, scan.stamp)
         odometry = self.frames.lookup(
             settings.odom_frame, scan.frame, scan.stamp + beam_time(scan) * len(scan.ranges) / 2
@@ -122,7 +126,7 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
         write_probabilities(sweep, scores, probability)
 
         # Learn from earlier scans.
-        watch_ahead = body is not None and self._bumper_heard and not touching
+        watch_ahead = body is not None and self._touch.heard and not touching
         lesson = teacher.look_back(history, learning, watch_ahead)
         if watch_ahead and travel:
             teacher.drive_on(sweep, self._body)
@@ -164,47 +168,25 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
             self.history.clear()
 
     def _feel(self, contact: Contact) -> Sequence[Felt]:
-        settings, self._bumper_heard = self.settings, True
+        """A bump teaches that the returns there were real, and is marked if the filtered scan lacked them."""
+        settings, last, fresh = self.settings, self._last, not self._touch.touching(contact.stamp)
+        self._touch.hear(contact)
         if not contact.touching:
             return ()
-        was_touching, self._touch_stamp = contact.stamp - self._touch_stamp < TOUCH_LASTS, contact.stamp
         self.teacher.stop_watching()
-        point = self._bumper_point(contact)
-        robot = self.frames.lookup(settings.odom_frame, settings.base_frame, contact.stamp)
-        if point is None or robot is None:
-            need = "set footprint or robot_radius" if point is None else "publish odometry"
-            self.report("bumps", f"a bump could not be placed: {need}")
+        point = self._touch.bumper_point(contact, settings.base_frame)
         if point is None:
+            self.report("bumps", "a bump could not be placed: set footprint or robot_radius")
             return ()
-        seen, last = False, self._last
+        seen = False
         if last and last.mount and not last.passed_through and abs(contact.stamp - last.stamp) < LONGEST_PAUSE:
             spot = np.array([complex(*last.mount.inverse().apply(point.real, point.imag, last.mount.z)[:2])])
             seen = bool((abs(last.points((last.probability > 0) & ~last.phantom) - spot) < SEEN_BUMP).any())
-            if not (was_touching or settings.freeze) and self.history.sweeps:
+            if fresh and not settings.freeze and self.history.sweeps:
                 self.teacher.correct(self.history, to_world(spot, self.history.sweeps[0]), True, "bumps")
-        if robot is not None:
-            self.report("bumps", None)
-            if not seen:
-                self._bumps.add(contact.stamp, point, robot)
-        return self._felt(contact.stamp)
-
-    def _bumper_point(self, contact: Contact) -> complex | None:
-        """On the footprint's edge. Without a footprint, the bumper's own frame will do, if it is off centre."""
-        base = self.settings.base_frame
-        if self._outline is not None:
-            bearing = self.frames.bearing(contact, base)
-            return bumper_point(self._outline, bearing if isfinite(bearing) else 0.0)
-        place = self.frames.lookup(base, contact.frame, contact.stamp) if contact.frame else None
-        return complex(place.x, place.y) if place and abs(complex(place.x, place.y)) > SEEN_BUMP else None
-
-    def _felt(self, stamp: float) -> Sequence[Felt]:
-        settings = self.settings
-        if not settings.contact_topic or not self._bumps.due(stamp):
-            return ()
-        robot: Pose | None = IDENTITY
-        if self._bumps:
-            robot = self.frames.lookup(settings.odom_frame, settings.base_frame, stamp)
-        return (self._bumps.felt(stamp, settings.base_frame, robot, settings.bump_lifetime),) if robot else ()
+        placed = seen or self._touch.mark(contact.stamp, point, settings)
+        self.report("bumps", None if placed else "a bump could not be placed: publish odometry")
+        return self._touch.news(contact.stamp, settings)
 
     def _correct(self, correction: Correction) -> None:
         """Points are placed as of the sweep nearest to their stamp, and held against all recent sweeps."""
@@ -240,6 +222,7 @@ class ObstaclePipeline(Pipeline[ObstacleSettings]):
             "scans": self._scans,
             "scans passed through": self._passed,
             "returns judged phantoms": self._removed,
+            "share removed": self._share,
             "threshold": self.teacher.calibration.threshold(self.settings.loss_budget),
             "examples learned from": self.teacher.taught.total(),
             "mode": "observe only" if self.settings.observe_only else "filtering",

@@ -79,5 +79,5 @@ class Felt:
     points: NDArray[np.float64]
     cleared: NDArray[np.float64]
     """Points just beyond bumps that have expired, for a costmap to clear towards."""
-    new: Points
+    new: list[complex]
     """The middle of each bump that was just added, in the odometry frame."""

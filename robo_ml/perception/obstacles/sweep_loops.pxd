@@ -11,7 +11,7 @@ cdef class Sweep:
     cdef readonly int capacity, n, first, hits
     cdef readonly bint closed
     cdef readonly double start, step, drift_x, drift_y, noise, patchy
-    cdef public double stamp, x, y, yaw, fit, turned
+    cdef public double stamp, x, y, yaw, fit, turned, caution
     cdef public int rows, mover_count
     cdef readonly float[::1] r, padded, px, py, width, streak, flicker, flicker_sum, company, floor, shine
     cdef readonly int[::1] head, count, beam

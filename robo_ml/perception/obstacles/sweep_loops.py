@@ -15,6 +15,7 @@ FARTHEST = cython.declare(double, 1000.0)  # metres: a longer range is no return
 JOIN_GAP = cython.declare(double, 0.04)  # metres by which neighbours on a surface may differ, plus...
 JOIN_SLOPE = cython.declare(double, 2.0)  # ...this many times the space between the beams
 STAKE_WIDTH = cython.declare(double, 0.045)  # metres of segment that double the stake
+HIDING = cython.declare(double, 0.1)  # metres by which a neighbouring beam is shorter
 WIDEST_STAKE = cython.declare(double, 0.15)  # metres: a leg, and anything wider
 
 
@@ -38,6 +39,7 @@ class Sweep:
         self.beam = np.zeros(capacity, np.intc)  # the beam of each doubtful return, which has a row of features
         self.rows = self.mover_count = self.first = self.hits = 0
         self.stamp = self.x = self.y = self.yaw = self.fit = self.turned = self.noise = self.patchy = 0.0
+        self.caution = 1.0  # above 1 where the motion since the last sweep is uncertain
         self.table = self.scores = np.empty(0, np.float32)
 
     @cython.locals(i=cython.int)
@@ -125,11 +127,13 @@ class Sweep:
             self.head[i], self.count[i], self.width[i] = head, count if width else 0, width
         return count
 
-    @cython.locals(width=double)
+    @cython.locals(hidden=cython.bint, r=double, width=double)
     def stake(self, beam: cython.int, probability: cython.double) -> cython.double:
         """What removing a return puts at risk: the wider its segment, the surer the classifier has to be."""
-        width = min(self.width[beam], WIDEST_STAKE) / STAKE_WIDTH
-        return probability * (1 + width * width)
+        r = self.r[beam]
+        hidden = min(self.padded[beam + PAD - 1], self.padded[beam + PAD + 1]) < r - HIDING  # so it may be wider
+        width = min(self.width[beam] + hidden * r * self.step, WIDEST_STAKE) / STAKE_WIDTH
+        return self.caution * probability * (1 + width * width)
 
     def middle(self, beam: cython.int) -> cython.int:
         """The middle beam of this beam's segment."""
