@@ -32,21 +32,26 @@ class QLearning:
         self.values = np.zeros((states, actions))
         self.visits = np.zeros((states, actions))
 
-    def predict(self, x: ArrayLike, tries: int = 1) -> int:
-        """The best action in state `x` of those taken at least `tries` times, or 0 if there is none."""
+    def predict(self, x: ArrayLike) -> int:
+        """The best action in state `x` of those that were tried, or 0 if there is none."""
         row = self._row(x)
-        return 0 if row is None else int(np.where(self.visits[row] >= tries, self.values[row], -np.inf).argmax())
+        return 0 if row is None else int(np.where(self.visits[row] > 0, self.values[row], -np.inf).argmax())
 
-    def learn(self, x: ArrayLike, action: int, reward: float, after: ArrayLike | None) -> None:
-        """One step from state `x` to `after`, which is None at an episode's end. An unusable step is skipped."""
+    def learn(self, x: ArrayLike, action: int, reward: float, after: ArrayLike | None, weight: float = 1.0) -> None:
+        """One step from state `x` to `after`, which is None at an episode's end. An unusable step is skipped.
+
+        A step that was only imagined, as in Dyna (Sutton, 1990), can be given a `weight` under 1.
+        """
+        if not 0 < weight <= 1:
+            raise ValueError("a step's weight must be above 0 and at most 1")
         if not 0 <= action < self.values.shape[1]:
             raise ValueError(f"action {action} is not one of the {self.values.shape[1]}")
         row, following = self._row(x), None if after is None else self._row(after)
         if row is None or (following is None and after is not None) or not abs(reward) < LARGEST_REWARD:
             return
         future = 0.0 if following is None else self.values[following, self.predict(following)]
-        self.visits[row, action] += 1
-        step = max(self.rate, 1 / self.visits[row, action])
+        self.visits[row, action] += weight
+        step = weight * max(self.rate, 1 / self.visits[row, action])
         self.values[row, action] += step * (reward + self.discount * future - self.values[row, action])
 
     def forget(self, state: int) -> None:

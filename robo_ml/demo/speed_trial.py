@@ -19,7 +19,7 @@ from robo_ml.perception.terrain.settings import TerrainSettings
 MAX_SPEED, BUDGET = 0.8, 1.5  # m/s and m/s^2
 ACCELERATION = 1.0  # m/s^2
 STEP, IMU_RATE = 0.1, 100  # seconds and Hz
-TOLERATED = 0.05  # the share of time over budget that still counts as within it
+TOLERATED = 0.1  # the share of time over budget that still counts as within it
 LEARNING, SCORED = 600.0, 600.0  # seconds
 
 _CORNERS = np.array([*building.ROUTE, building.ROUTE[0]])

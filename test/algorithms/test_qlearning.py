@@ -29,7 +29,13 @@ def test_an_untried_action_does_not_beat_a_bad_one():
     q = QLearning(1, 3)
     q.learn(0, 2, -5.0, None)
     assert q.predict(0) == 2
-    assert q.predict(0, tries=2) == 0
+
+
+def test_a_light_step_counts_for_less():
+    q = QLearning(1, 1)
+    q.learn(0, 0, 10.0, None, weight=0.25)
+    q.learn(0, 0, 0.0, None)
+    assert q.values[0, 0] == pytest.approx(2.0)
 
 
 @pytest.mark.parametrize(("reward", "after"), [(np.nan, 0), (np.inf, 0), (1e300, 0), (1.0, 9), (1.0, -1)])

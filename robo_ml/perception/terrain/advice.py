@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
-from math import isfinite
+from math import inf, isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,17 +14,19 @@ from robo_ml.algorithms.qlearning import QLearning
 from robo_ml.errors import InputError
 from robo_ml.perception.pipeline import Pipeline
 from robo_ml.perception.settings import Settings, setting
+from robo_ml.perception.terrain.features import HOPS
 from robo_ml.perception.terrain.limits import Limit, Limiter
 
 SHARES = tuple(tenths / 10 for tenths in range(2, 11))  # of the maximum speed: the limits to choose from
 TOP = len(SHARES) - 1
 ROWS = 64  # clusters that are remembered
 DISCOUNT = 0.2  # low, since a limit hardly decides which surface comes next
-RATE = 0.02
+RATE = 0.05
+IMAGINED = 0.25  # the weight of a lesson about a speed other than the one driven
+FIRST_GUESS = 2.0  # while exploring, imagined lessons stop at this weight, so that trials decide
 WORST = 3.0  # budgets: a harder knock costs no more than this
-TRIES = 4  # windows at a speed before its value counts
-BEFORE, AFTER = 2, 4  # windows around a lesson that must share its cluster, which lags behind the surface
-STEADY = 0.05  # of the maximum: how much the speed may change during a lesson
+SLOWEST = 0.15  # of the maximum: a slower window says too little about the surface
+MARGIN = 2  # windows on each side of a lesson that must share its cluster, as windows straddle surfaces
 LONGEST_GAP = 2.0  # seconds between windows
 TRIAL_WINDOWS, TRIAL_CHANCE, TRIAL_REACH = 12, 0.3, 2  # exploring: how long, how often, and how many steps away
 
@@ -50,21 +52,33 @@ class _Step(NamedTuple):
     stamp: float
     cluster: int
     share: float
-    """Speed, as a share of the maximum."""
+    """Speed over the whole window, as a share of the maximum."""
     load: float
     """Roughness, as a share of the budget."""
 
+    def rewards(self) -> list[float]:
+        """For each level: its progress, or a penalty if it is too rough. Roughness is taken to grow with speed."""
+        if not (SLOWEST <= self.share < 2 and 0 <= self.load < inf):
+            return []
+        loads = (self.load * share / self.share for share in SHARES)
+        return [share if load <= 1 else -min(load, WORST) for share, load in zip(SHARES, loads, strict=True)]
+
 
 class Advice:
-    """The action that it learns about is the speed really driven, whoever chose it. So it also learns from bags."""
+    """Q-learning with a cluster as the state and a limit as the action.
+
+    It learns about the speed really driven, whoever chose it, so it also learns from bags and under other limits.
+    Each window teaches the other speeds a little too, or a cluster might be redrawn before its values settle.
+    """
 
     def __init__(self, pipeline: Pipeline[Any]) -> None:
         self._pipeline = pipeline
         settings = self._settings
         self._limiter = Limiter(settings.max_speed, alone=not settings.upstream_limit_topic)
         self._rng = np.random.default_rng(0)
-        self._recent: deque[_Step] = deque(maxlen=BEFORE + 1 + AFTER)
-        self._level, self._stamp = TOP, 0.0
+        self._recent: deque[_Step] = deque(maxlen=2 * MARGIN + 1)
+        self._speeds: deque[float] = deque(maxlen=HOPS)
+        self._level, self._share, self._stamp = TOP, 1.0, 0.0
         self._trial, self._trial_left = 0, 0
         self.forget()
 
@@ -74,17 +88,19 @@ class Advice:
         return settings
 
     def advise(self, stamp: float, cluster: int, speed: float, roughness: float) -> list[Limit]:
-        """Take one window, moving or not. While the cluster is -1, the last limit holds."""
+        """Take one window, moving or not. `speed` is that of its last hop."""
         settings = self._settings
         if not settings.speed_advice:
             return []
         self._stamp, speed = stamp, abs(float(speed))
-        self._learn(_Step(stamp, cluster, speed / settings.max_speed, float(roughness) / settings.vibration_budget))
-        if cluster >= 0:
-            self._level = min(max(self._best(cluster) + self._detour(), 0), TOP)
+        step = self._step(stamp, cluster, speed, float(roughness))
+        if not settings.freeze:
+            self._learn()
+        self._level = self._best(step)
+        self._share = SHARES[min(max(self._level + self._detour(), 0), TOP)]
         self._limiter.notice(speed)
         self._pipeline.report("advice", self._problem(speed))
-        return self._limiter.send(stamp, SHARES[self._level])
+        return self._limiter.send(stamp, self._share)
 
     def hear(self, upstream: Limit) -> list[Limit]:
         """Answer an upstream limit at once, since it has just replaced ours."""
@@ -93,7 +109,7 @@ class Advice:
         problem = f"an upstream speed limit of {upstream.value} was ignored: it must be 0 or more"
         self._pipeline.report("upstream limit", None if self._limiter.hear(upstream) else problem)
         self._stamp = upstream.stamp
-        return self._limiter.send(upstream.stamp, SHARES[self._level])
+        return self._limiter.send(upstream.stamp, self._share)
 
     def farewell(self) -> list[Limit]:
         return self._limiter.restore_upstream(self._stamp)
@@ -101,6 +117,7 @@ class Advice:
     def rewind(self) -> None:
         """The controller keeps its limit through a jump in time, so the upstream one stays known."""
         self._recent.clear()
+        self._speeds.clear()
 
     def forget(self) -> None:
         """Drop what was learned, as when the clusters' ids get a new meaning."""
@@ -111,11 +128,11 @@ class Advice:
 
     def limits(self) -> dict[int, float]:
         """The learned limit of each cluster, in m/s."""
-        return {c: SHARES[self._best(c)] * self._terms[0] for c in sorted(self._clusters) if c >= 0}
+        return {c: SHARES[self._q.predict(row)] * self._terms[0] for row, c in enumerate(self._clusters) if c >= 0}
 
     def figures(self) -> dict[str, float | int | str]:
         settings = self._settings
-        return {"advised speed": SHARES[self._level] * settings.max_speed} if settings.speed_advice else {}
+        return {"advised speed": self._share * settings.max_speed} if settings.speed_advice else {}
 
     def state(self) -> State:
         return {"terms": np.array(self._terms), "clusters": np.array(self._clusters), **self._q.state()}
@@ -130,20 +147,27 @@ class Advice:
             self._q.restore(state)
             self._terms, self._clusters = terms, clusters
 
-    def _learn(self, step: _Step) -> None:
+    def _step(self, stamp: float, cluster: int, speed: float, roughness: float) -> _Step:
+        if self._recent and not 0 <= stamp - self._recent[-1].stamp < LONGEST_GAP:
+            self.rewind()
+        self._speeds.append(speed)
+        share = sum(self._speeds) / len(self._speeds) / self._settings.max_speed
+        self._recent.append(_Step(stamp, cluster, share, roughness / self._settings.vibration_budget))
+        return self._recent[-1]
+
+    def _learn(self) -> None:
+        """From the window in the middle of the recent ones."""
         recent = self._recent
-        if recent and not 0 <= step.stamp - recent[-1].stamp < LONGEST_GAP:
-            recent.clear()
-        recent.append(step)
-        if self._settings.freeze or len(recent) <= BEFORE + AFTER:
+        if len(recent) <= 2 * MARGIN or any(step.cluster != recent[0].cluster for step in recent):
             return
-        lesson = recent[BEFORE]
-        one_surface = lesson.cluster >= 0 and all(other.cluster == lesson.cluster for other in recent)
-        steady = all(abs(recent[BEFORE + k].share - lesson.share) < STEADY for k in (-2, -1))
-        level = int(np.abs(np.subtract(SHARES, lesson.share)).argmin())
-        if one_surface and steady and abs(SHARES[level] - lesson.share) <= 0.05 and 0 <= lesson.load < np.inf:
-            row = self._row(lesson.cluster)
-            self._q.learn(row, level, SHARES[level] if lesson.load <= 1 else -min(lesson.load, WORST), row)
+        lesson = recent[MARGIN]
+        if lesson.cluster >= 0 and (rewards := lesson.rewards()):
+            row, driven = self._row(lesson.cluster), np.abs(np.subtract(SHARES, lesson.share)).argmin()
+            for level, reward in enumerate(rewards):
+                if level == driven:
+                    self._q.learn(row, level, reward, row)
+                elif not self._settings.advice_explores or self._q.visits[row, level] < FIRST_GUESS:
+                    self._q.learn(row, level, reward, row, IMAGINED)
 
     def _row(self, cluster: int) -> int:
         if cluster not in self._clusters:
@@ -152,21 +176,12 @@ class Advice:
             self._clusters[least_used] = cluster
         return self._clusters.index(cluster)
 
-    def _best(self, cluster: int) -> int:
-        """The level with the highest value. Where values are lacking, slow down only as far as there is reason to."""
-        if cluster not in self._clusters:
-            return TOP
-        row = self._clusters.index(cluster)
-        tried = np.flatnonzero(self._q.visits[row] >= TRIES).tolist()
-        if not tried:
-            return TOP
-        best = self._q.predict(row, TRIES)
-        value = self._q.values[row, best]
-        if value < 0:  # every speed so far was too rough
-            return max(tried[0] - 1, 0)
-        if best and best - 1 not in tried and value < SHARES[best - 1] / (1 - DISCOUNT):
-            return best - 1  # which is worth more, if it is smooth
-        return min([level - 1 for level in tried if level > best], default=TOP)
+    def _best(self, step: _Step) -> int:
+        """A cluster that has no values yet is judged by this window alone. With nothing to go on, the level holds."""
+        if step.cluster >= 0 and step.cluster in self._clusters:
+            return self._q.predict(self._clusters.index(step.cluster))
+        rewards = step.rewards()
+        return rewards.index(max(rewards)) if rewards else self._level
 
     def _detour(self) -> int:
         """Steps away from the best level."""
