@@ -20,7 +20,7 @@ from robo_ml.perception.terrain.settings import MOST_CLUSTERS
 from robo_ml.perception.terrain.space import DIMENSIONS, Rows, Space, fit_space
 
 LEAST_CENTRES = 16
-BALANCE = 0.5  # a cluster's weight in a fit goes as its size to the power of 1 - BALANCE
+LEAST_SHARE = 0.03  # of the weight in a fit, for a cluster however new or rare
 REHEARSED = 200  # remembered windows that the SOM sees again at each refit
 TRUST = 0.25  # of a window's squared distance, in the log likelihood: windows overlap, so each says little that is new
 FAMILIAR = 0.95  # share of remembered windows with a novelty under 1
@@ -102,7 +102,7 @@ def refit(
 ) -> Generator[None, None, Refit]:
     """Fit between `count[0]` and `count[1]` clusters, in short steps. Nothing that is passed in is changed."""
     rng = np.random.default_rng(memory.added)
-    weights = np.bincount(memory.ids).astype(np.float64)[memory.ids] ** -BALANCE
+    weights: Rows = np.maximum(LEAST_SHARE * memory.count / np.bincount(memory.ids)[memory.ids], 1.0)
     weights /= weights.sum()
     pairs = memory.filled(columns)
     yield
@@ -112,7 +112,8 @@ def refit(
         yield
         places[:, end], rests[:, end] = space.project(pairs[:, end])
     middles, both = places.mean(axis=1), places.reshape(-1, DIMENSIONS)
-    centres = yield from grouping.fit_centres(middles, weights, memory.centres, max(count[1], LEAST_CENTRES), rng)
+    calm = weights / _unrest(places, memory.centres)
+    centres = yield from grouping.fit_centres(middles, calm, memory.centres, max(count[1], LEAST_CENTRES), rng)
     yield
     own = grouping.holding(centres, np.ones(len(centres))).assign(middles)[0]
     centres, own = centres[np.unique(own)], np.unique(own, return_inverse=True)[1]
@@ -129,6 +130,12 @@ def refit(
     unit_ids = ids[means.assign(som.weights)[0]]
     spread = max(squared.mean() / DIMENSIONS, 1e-3)
     return Refit(Clusters(space, means, ids, som, unit_ids, float(spread), max(float(usual), 1.0)), own)
+
+
+def _unrest(places: Rows, centres: Labels) -> Rows:
+    """For each pair, the typical squared step within the pairs of its centre. Calm ground deserves finer clusters."""
+    steps = np.log(((places[:, 1] - places[:, 0]) ** 2).sum(axis=1) + 1e-3)
+    return np.exp(np.bincount(centres, steps)[centres] / np.bincount(centres)[centres])
 
 
 def _names_of(centres: Labels, named: Labels, names: dict[int, str]) -> Labels:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from itertools import combinations
 from math import nan, sqrt
 from typing import NamedTuple
 
@@ -53,30 +52,22 @@ class Describer:
         self._edges = EDGES[(sensor.rate * LENGTH / 2 >= EDGES * 1.2) & (stream != "odom")]
         kinds = *MOMENTS, *(f"band{band}" for band in range(len(self._edges)))
         self._shape = len(channels), len(kinds)
-        names = [f"{channel}.{kind}" for channel in channels for kind in kinds]
-        if stream == "imu":
-            names += [f"{a}_{b}.{kind}" for a, b in combinations(channels, 2) for kind in ("coupling", "step_coupling")]
-        self.names = tuple(f"{stream}.{name}" for name in names)
+        self.names = tuple(f"{stream}.{channel}.{kind}" for channel in channels for kind in kinds)
 
     def describe(self, samples: NDArray[np.float64], out: NDArray[np.float64]) -> None:
         """Write the features of `samples`, at least three rows of them, to `out`."""
-        table = self._table(out)
+        table = out.reshape(self._shape)
         series = np.empty((len(table), len(samples)))
         features_loops.pool(samples, series)
         features_loops.moments(series, self._stream == "tactile", table)
-        if self._stream == "imu":
-            features_loops.couplings(series, out[table.size :].reshape(-1, 2))
         if len(self._edges):
             series *= taper(len(samples))
             features_loops.bands(np.ascontiguousarray(np.fft.rfft(series)).view(np.float64), self._edges, table)
 
     def roughness(self, features: NDArray[np.float64]) -> float:
         """RMS vibration in m/s^2. Without an IMU: the shaking that would make a weight's force vary as much."""
-        table = self._table(features)
+        table = features.reshape(self._shape)
         if self._stream == "imu":
             return sqrt(np.exp(table[3:, 2]).sum())
         live = table[table[:, 1] > 0]
         return GRAVITY * sqrt(np.exp(live[:, 2]).sum() / (live[:, 1] @ live[:, 1] + 1e-9)) if len(live) else nan
-
-    def _table(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
-        return features[: self._shape[0] * self._shape[1]].reshape(self._shape)

@@ -1,1 +1,1 @@
-from libc.math cimport NAN, fabs, log, sqrt
+from libc.math cimport NAN, fabs, log

@@ -3,7 +3,7 @@
 import cython
 
 if False:  # for linters; the .pxd supplies C's
-    from math import fabs, log, sqrt
+    from math import fabs, log
     from math import nan as NAN
 
 LARGEST = cython.declare(cython.double, 1e12)  # a reading beyond this is garbage
@@ -96,34 +96,3 @@ def bands(spectra: cython.double[:, ::1], edges: cython.Py_ssize_t[::1], out: cy
                 for i in range(2 * edges[band], min(end, spectra.shape[1])):
                     power += spectra[row, i] * spectra[row, i]
                 out[row, first + band] = log(power)
-
-
-def couplings(series: cython.double[:, ::1], out: cython.double[:, ::1]) -> None:
-    """For each pair of rows, write the correlation of their values, and that of their steps, to a row of `out`."""
-    pair: cython.Py_ssize_t = 0
-    a: cython.Py_ssize_t
-    b: cython.Py_ssize_t
-    for a in range(series.shape[0]):
-        for b in range(a + 1, series.shape[0]):
-            out[pair, 0] = _correlation(cython.address(series[a, 0]), cython.address(series[b, 0]), series.shape[1], 0)
-            out[pair, 1] = _correlation(cython.address(series[a, 0]), cython.address(series[b, 0]), series.shape[1], 1)
-            pair += 1
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _correlation(
-    a: cython.p_double, b: cython.p_double, count: cython.Py_ssize_t, stepped: cython.double
-) -> cython.double:
-    i: cython.Py_ssize_t
-    x: cython.double
-    y: cython.double
-    xy: cython.double = 0.0
-    xx: cython.double = FLOOR
-    yy: cython.double = FLOOR
-    for i in range(1, count):
-        x, y = a[i] - stepped * a[i - 1], b[i] - stepped * b[i - 1]
-        xy += x * y
-        xx += x * x
-        yy += y * y
-    return xy / sqrt(xx * yy)

@@ -14,7 +14,8 @@ Labels = NDArray[np.intp]
 
 TRIALS = 4  # centres that a refit adds, before it merges the cheapest away
 ROUNDS = 4  # of Lloyd's algorithm, before and after that
-FLICKER = 0.7  # pairs that straddle two clusters, for each pair within the smaller, at which they are one surface
+FLICKER = 0.4  # pairs that straddle two clusters, for each pair within them, at which they are one surface
+FEW_PAIRS = 300  # with this many, half that is enough: a space fitted to few pairs finds patterns in their noise
 RECALL = 200.0  # windows that a centre is the mean of
 
 
@@ -69,12 +70,13 @@ def group_centres(centres: Rows, ends: Labels, names: Labels, least: int, most: 
     links = np.bincount(ends[:, 0] * count + ends[:, 1], minlength=count * count).reshape(count, count) * 1.0
     links += links.T
     centres, names, groups = centres.copy(), names.copy(), np.arange(count)
+    flicker = FLICKER * len(ends) / (len(ends) + FEW_PAIRS)
     for left in range(count, least, -1):
         mass, alive = links.sum(axis=1) + 1e-9, groups == np.arange(count)
         free = alive & alive[:, None] & ((names == names[:, None]) | (names < 0) | (names[:, None] < 0))
         costs = np.where(free, merge_costs(centres, mass), np.inf)
-        within = np.minimum(links.diagonal(), links.diagonal()[:, None])
-        flickering = np.where((links >= FLICKER * within) & ((links > 0) | (mass < 1)), costs, np.inf)
+        within = np.sqrt(links.diagonal() * links.diagonal()[:, None])
+        flickering = np.where((links >= flicker * within) & ((links > 0) | (mass < 1)), costs, np.inf)
         if flickering.min() < np.inf:
             costs = flickering
         elif left <= most or costs.min() == np.inf:

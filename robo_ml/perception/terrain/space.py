@@ -18,7 +18,11 @@ Rows = NDArray[np.float64]
 DIMENSIONS = 8
 SAME_SURFACE = 0.75  # share of the pairs, the most alike, that are taken to lie on one surface
 RIDGE = 0.02  # of a cue's variance: the least that counts as its noise
-NUISANCE = 0.3  # of the variance that speed, turning or pressure explain: counted as noise
+NUISANCE = 5.0  # times the variance that speed, turning or pressure explain is counted as noise
+LEAST_CHANGE = 0.01  # of their variance: with less change than this within pairs, their effect is not believed
+CORE = 0.2  # share of the windows, the least extreme, that have about their full say
+SQUEEZE = 0.3  # power by which far places are drawn in, since rough ground varies more than smooth
+UNSQUEEZED = 5.0  # units of noise from the middle at which a place stays where it is
 TEMPER = 0.25  # power by which the slowest directions are shrunk, so that they do not get every cluster
 LEAST_SCALE = 0.1  # cues are logarithms and ratios, so less than this is no change
 LARGEST = 30.0  # deviations at which a cue is clipped
@@ -52,8 +56,8 @@ class Space:
         """The place of the cues in use, and the squared length of what that leaves out."""
         scaled = (levelled(cues, self.taxels) - self.mean) / self.scale
         whole = np.minimum(np.maximum(scaled, -LARGEST), LARGEST) @ self.axes
-        rest = whole[..., DIMENSIONS:]
-        return np.ascontiguousarray(whole[..., :DIMENSIONS]), (rest * rest).sum(axis=-1)
+        reach, rest = np.add.reduceat(whole * whole, [0, DIMENSIONS], axis=-1).T
+        return (whole[..., :DIMENSIONS].T * ((reach + 1) / UNSQUEEZED**2) ** -SQUEEZE).T, rest
 
     def state(self) -> State:
         return {name: value.copy() for name, value in vars(self).items() if name != "taxels"}
@@ -68,7 +72,7 @@ class Space:
         mean, scale = (stored_array(state, key, (width,)) for key in ("mean", "scale"))
         if scale.min() < LEAST_SCALE:
             raise ValueError("saved 'scale' is out of range")
-        return Space(columns, taxels, mean, scale, stored_array(state, "axes", (width, max(width, DIMENSIONS))))
+        return Space(columns, taxels, mean, scale, stored_array(state, "axes", (width, max(width, DIMENSIONS + 1))))
 
 
 def fit_space(
@@ -84,23 +88,44 @@ def fit_space(
     cues /= scale
     yield
     steps = (cues[:, 1] - cues[:, 0]) / np.sqrt(2)
-    rows = cues.reshape(-1, width) * np.sqrt(np.repeat(weights, 2) / 2)[:, None]
-    total = rows.T @ rows
-    driven = [place for place, name in enumerate(names) if name.startswith("odom.")] + [*range(len(names), width)]
-    explained = total[:, driven] @ np.linalg.solve(
-        total[driven][:, driven] + RIDGE * np.eye(len(driven)), total[driven]
-    )
-    doubt = width / (width + 2 * len(pairs))  # few pairs say little of how the cues' noise is correlated
-    alike = steps
-    for _ in range(2):
-        yield
-        noise = alike.T @ alike / len(alike)
-        noise = (1 - doubt) * noise + np.diag(doubt * noise.diagonal() + RIDGE) + NUISANCE * explained
-        whiten = np.linalg.inv(np.linalg.cholesky(noise)).T
-        yield
-        slowness, turn = np.linalg.eigh(whiten.T @ total @ whiten)
-        axes, slowness = whiten @ turn[:, ::-1], np.maximum(slowness[::-1][:DIMENSIONS], 1)
-        change = ((steps @ axes[:, :DIMENSIONS]) ** 2).sum(axis=1)
-        alike = steps[change <= np.quantile(change, SAME_SURFACE)]
+    rows, weights = cues.reshape(-1, width), np.repeat(weights, 2)
+    driving = [place for place, name in enumerate(names) if name.startswith("odom.")] + [*range(len(names), width)]
+    nuisance = NUISANCE * _explained(steps, _scatter(rows[:, driving], weights), driving)
+    yield
+    axes, _ = yield from _slowest(_scatter(rows, weights), steps, nuisance)
+    yield
+    # Again, without the pairs that straddle a change, and with less say for rare, extreme windows.
+    change, reach = (((table @ axes[:, :DIMENSIONS]) ** 2).sum(axis=1) for table in (steps, rows))
+    alike = steps[change <= np.quantile(change, SAME_SURFACE)]
+    total = _scatter(rows, weights / (reach + np.quantile(reach, CORE) + 1e-9))
+    axes, slowness = yield from _slowest(total, alike, nuisance)
     axes[:, :DIMENSIONS] *= np.sqrt(1.01 - 1 / slowness) * (slowness / slowness[-1]) ** -TEMPER
-    return Space(columns, taxels, mean, scale, np.pad(axes, ((0, 0), (0, max(DIMENSIONS - width, 0)))))
+    return Space(columns, taxels, mean, scale, np.pad(axes, ((0, 0), (0, max(DIMENSIONS + 1 - width, 0)))))
+
+
+def _scatter(rows: Rows, weights: Rows) -> Rows:
+    weighted = rows * np.sqrt(weights / weights.sum())[:, None]
+    return weighted.T @ weighted
+
+
+def _explained(steps: Rows, variance: Rows, driving: list[int]) -> Rows:
+    """The covariance of the cues that comes of the `driving` ones, which have `variance`.
+
+    Their effect is read from changes within pairs. So a floor that is always driven slowly is not put down to speed.
+    """
+    moves = steps[:, driving].T @ steps / len(steps)
+    effect = np.linalg.solve(moves[:, driving] + LEAST_CHANGE * np.eye(len(driving)), moves)
+    effect[:, driving] = np.eye(len(driving))
+    return effect.T @ variance @ effect
+
+
+def _slowest(total: Rows, steps: Rows, nuisance: Rows) -> Generator[None, None, tuple[Rows, Rows]]:
+    """Axes in units of noise, slowest first, and the first few's ratio of all variance to noise."""
+    yield
+    doubt = len(total) / (len(total) + 2 * len(steps))  # few pairs say little of how the noise is correlated
+    noise = steps.T @ steps / len(steps)
+    noise = (1 - doubt) * noise + np.diag(doubt * noise.diagonal() + RIDGE) + nuisance
+    whiten = np.linalg.inv(np.linalg.cholesky(noise)).T
+    yield
+    slowness, turn = np.linalg.eigh(whiten.T @ total @ whiten)
+    return whiten @ turn[:, ::-1], np.maximum(slowness[::-1][:DIMENSIONS], 1)
