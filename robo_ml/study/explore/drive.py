@@ -12,8 +12,8 @@ from robo_ml.messages import doors, obstacles, terrain
 from robo_ml.messages.inputs import contact_input
 from robo_ml.messages.wiring import Wiring
 from robo_ml.perception.doors.results import AHEAD_ID, Belief, DoorNews
-from robo_ml.perception.obstacles.pipeline import TOUCH_LASTS
 from robo_ml.perception.obstacles.results import Judged
+from robo_ml.perception.obstacles.touch import TOUCH_LASTS
 from robo_ml.perception.pipeline import Pipeline
 from robo_ml.perception.samples import Contact, Odometry, Sample
 from robo_ml.perception.store import StateStore

@@ -23,7 +23,9 @@ DEFAULT_EDGES = (
     *(("surface", event) for event in ("speed", "phantoms", "door", "bump")),
     *(("speed", "bump"), ("door", "bump")),
 )
-_NEXT_TERM = re.compile(r",(?=\s*\w+\s*(?:=|,|$))")  # a surface's name may have commas
+_NEXT_TERM = re.compile(
+    rf",(?=\s*(?:\w+\s*=|(?:{'|'.join(VALUES)})\s*(?:,|$)))", re.IGNORECASE
+)  # a surface's name may have commas
 
 
 class Query(NamedTuple):
@@ -127,11 +129,11 @@ def _edges(entries: list[Entry]) -> list[tuple[str, str]]:
 
 def _chain(entry: Entry) -> list[str]:
     """`a -> b`, `a -> b -> c`, `[a, b]` or `{from: a, to: b}`."""
-    if isinstance(entry.node, yaml.MappingNode):
+    if isinstance(entry.node, yaml.MappingNode) and len(entry.node.value) == 2:
         ends = entry.fields(required=("from", "to"), optional=())
         return [ends["from"].text(), ends["to"].text()]
-    listed = isinstance(entry.node, yaml.SequenceNode)
-    names = [item.text() for item in entry.items()] if listed else re.split("--?>|→", entry.text())
-    if len(names) < 2 or (listed and len(names) > 2):
-        raise entry.mistake("write an edge from cause to effect, such as 'surface -> bump' or [surface, bump]")
-    return names
+    if isinstance(entry.node, yaml.SequenceNode) and len(entry.node.value) == 2:
+        return [item.text() for item in entry.items()]
+    if isinstance(entry.node, yaml.ScalarNode) and len(names := re.split("--?>|→", entry.text())) > 1:
+        return names
+    raise entry.mistake("write an edge from cause to effect, such as 'surface -> bump' or [surface, bump]")
