@@ -39,7 +39,10 @@ def rows():
     from sklearn.linear_model import SGDClassifier
 
     rng, ours = np.random.default_rng(0), OnlineLogistic(WIDTH, period=PERIOD)
-    sgd, river = SGDClassifier("log_loss").partial_fit(np.eye(2, WIDTH, dtype=np.float32), [0, 1]), LogisticRegression()
+    sgd, river = (
+        SGDClassifier("log_loss").partial_fit(np.eye(2, WIDTH, dtype=np.float32), [0, 1], [0, 1]),
+        LogisticRegression(),
+    )
     for beams in (360, 1080, 8000):
         x = rng.random((beams, WIDTH), np.float32)
         y = (x[:, 0] + rng.normal(0, 0.1, beams) > 0.2).astype(np.float32)

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robo_ml.algorithms.learner import State, stored_array
-from robo_ml.algorithms.logistic_loops import accumulate, probabilities
+from robo_ml.algorithms.logistic_loops import add_curvature, to_probabilities, weigh
 
 CURVATURE_SAMPLES = 16  # rows of a call that go into the curvature; the gradient takes them all
 LONGEST_STEP = 2.0
+LARGEST_SQUARE = 1e12  # of a row's length: a longer one is skipped
 
 
 class OnlineLogistic:
@@ -44,10 +45,10 @@ class OnlineLogistic:
 
     def predict(self, x: ArrayLike) -> NDArray[np.float32]:
         """A probability for each row, or NaN for one that is not finite."""
-        rows = self._rows(x)
-        out = np.empty(len(rows), np.float32)
-        probabilities(rows, self.weights, out)
-        return out
+        with np.errstate(all="ignore"):
+            scores: NDArray[np.float32] = self._rows(x) @ self.weights[:-1]
+        to_probabilities(scores, self.weights[-1])
+        return scores
 
     def learn(self, x: ArrayLike, y: ArrayLike, worth: ArrayLike | None = None) -> None:
         """Learn that the rows have targets `y`, from 0 to 1. Each counts `worth` times."""
@@ -55,7 +56,15 @@ class OnlineLogistic:
         worths = np.ones(len(rows), np.float32) if worth is None else np.ascontiguousarray(worth, np.float32)
         if not targets.shape == worths.shape == (len(rows),):
             raise ValueError(f"{len(rows)} rows need as many targets and worths, not {targets.shape}, {worths.shape}")
-        if accumulate(rows, targets, worths, self.predict(rows), CURVATURE_SAMPLES, self._gradient, self._curvature):
+        if not np.vdot(rows, rows) < LARGEST_SQUARE:
+            usable = np.square(rows, dtype=float).sum(axis=1) < LARGEST_SQUARE
+            rows, targets, worths = rows[usable], targets[usable], worths[usable]
+        errors, curvatures = both = np.empty((2, len(rows)), np.float32)
+        if total := weigh(self.predict(rows), targets, worths, both):
+            self._gradient[:-1] += errors @ rows
+            self._gradient[-1] += errors.sum()
+            quantum = total / CURVATURE_SAMPLES if len(rows) > CURVATURE_SAMPLES else 0.0
+            add_curvature(rows, curvatures, quantum, self._curvature)
             self._calls += 1
             if self._calls >= self._period:
                 self.step()
