@@ -17,7 +17,7 @@ from robo_ml.perception.terrain import grouping
 from robo_ml.perception.terrain.grouping import Labels
 from robo_ml.perception.terrain.memory import NEIGHBOURS, Memory
 from robo_ml.perception.terrain.settings import MOST_CLUSTERS
-from robo_ml.perception.terrain.space import DIMENSIONS, Rows, Space, fit_space
+from robo_ml.perception.terrain.space import DIMENSIONS, Rows, Space, fit_space, overfit
 
 LEAST_CENTRES = 16
 LEAST_SHARE = 0.03  # of the weight in a fit, for a cluster however new or rare
@@ -127,6 +127,7 @@ def refit(
         som.learn(places[row, 1])
     yield
     usual = np.quantile(som.assign(places[:, 1])[1] + rests[:, 1], FAMILIAR)
+    usual *= 1 + overfit(len(columns), len(pairs)) / 2  # new windows fit less well than those that were fitted
     unit_ids = ids[means.assign(som.weights)[0]]
     spread = max(squared.mean() / DIMENSIONS, 1e-3)
     return Refit(Clusters(space, means, ids, som, unit_ids, float(spread), max(float(usual), 1.0)), own)

@@ -16,6 +16,7 @@ TRIALS = 4  # centres that a refit adds, before it merges the cheapest away
 ROUNDS = 4  # of Lloyd's algorithm, before and after that
 FLICKER = 0.4  # pairs that straddle two clusters, for each pair within them, at which they are one surface
 FEW_PAIRS = 300  # with this many, half that is enough: a space fitted to few pairs finds patterns in their noise
+LEAST_GAP = 0.8  # between the centres of two surfaces
 RECALL = 200.0  # windows that a centre is the mean of
 
 
@@ -76,7 +77,8 @@ def group_centres(centres: Rows, ends: Labels, names: Labels, least: int, most: 
         free = alive & alive[:, None] & ((names == names[:, None]) | (names < 0) | (names[:, None] < 0))
         costs = np.where(free, merge_costs(centres, mass), np.inf)
         within = np.sqrt(links.diagonal() * links.diagonal()[:, None])
-        flickering = np.where((links >= flicker * within) & ((links > 0) | (mass < 1)), costs, np.inf)
+        close = ((centres[:, None] - centres) ** 2).sum(axis=2) < LEAST_GAP**2
+        flickering = np.where(close | ((links >= flicker * within) & ((links > 0) | (mass < 1))), costs, np.inf)
         if flickering.min() < np.inf:
             costs = flickering
         elif left <= most or costs.min() == np.inf:

@@ -13,13 +13,14 @@ from robo_ml.perception.frames import Frames
 from robo_ml.perception.pipeline import Pipeline
 from robo_ml.perception.samples import MapSeen, Sample
 from robo_ml.perception.terrain.advice import Advice
+from robo_ml.perception.terrain.features import HOPS
 from robo_ml.perception.terrain.ground import Mask, Point
 from robo_ml.perception.terrain.limits import Limit
 from robo_ml.perception.terrain.model import Answer, TrainedModel
 from robo_ml.perception.terrain.route import Route, Strip
 from robo_ml.perception.terrain.sensors import KnownSensors
 from robo_ml.perception.terrain.settings import MOST_CLUSTERS, TerrainSettings
-from robo_ml.perception.terrain.surfaces import Surfaces, Underfoot
+from robo_ml.perception.terrain.surfaces import NOVEL, Surfaces, Underfoot
 from robo_ml.perception.terrain.windows import Window, Windows
 
 LONGEST_NAME = 100  # characters
@@ -95,6 +96,8 @@ class TerrainPipeline(Pipeline[TerrainSettings]):
         self._underfoot, self._answer = Underfoot(), NO_ANSWER
         self._label: str | None = None
         self._naming: Naming | None = None
+        self._unfit: list[int] = []
+        """Clusters that the waiting name cannot mean."""
         self._stamp = -inf
 
     def feed(self, sample: Sample) -> Sequence[Reading | Limit]:
@@ -104,7 +107,7 @@ class TerrainPipeline(Pipeline[TerrainSettings]):
         if type(sample) is Limit:
             return self.advice.hear(sample)
         if type(sample) is Naming:
-            self._naming = Naming(self._stamp, sample.text)
+            self._naming, self._unfit = Naming(self._stamp, sample.text), []
             self._apply_name()
         elif type(sample) is MapSeen:
             self.route.atlas.see(sample.cells)
@@ -200,17 +203,19 @@ class TerrainPipeline(Pipeline[TerrainSettings]):
     def _apply_name(self) -> None:
         """Name what is underfoot. Ground that is new has no cluster yet, so its name waits for one."""
         assert self._naming
-        surfaces, cluster = self.surfaces, self._underfoot.cluster
+        cluster, known = self._underfoot.cluster, self.surfaces.ids
         if self._naming.stamp == -inf:
             self._naming.stamp = self._stamp
-        unsettled = surfaces.novel_run or surfaces.busy or cluster not in surfaces.ids
+        if self.surfaces.novel_run > HOPS + 1:  # too long for the seam between two known floors
+            self._unfit = self._unfit or known
+        unsettled = self._underfoot.novelty > NOVEL or cluster not in known
+        if unsettled and not self.settings.freeze and not self._stamp - self._naming.stamp > NAME_WAIT:
+            return
         try:
             if self.settings.freeze:
                 raise InputError("freeze is on")
-            if unsettled and not self._stamp - self._naming.stamp > NAME_WAIT:
-                return
-            if unsettled:
-                raise InputError("this ground has no cluster yet, so drive on and send it again")
+            if unsettled or cluster in self._unfit:
+                raise InputError("that ground had no cluster yet, so drive on it and send the name again")
             self.name(cluster, self._naming.text)
             self.report("name", None)
         except InputError as error:

@@ -24,6 +24,8 @@ CORE = 0.2  # share of the windows, the least extreme, that have about their ful
 SQUEEZE = 0.3  # power by which far places are drawn in, since rough ground varies more than smooth
 UNSQUEEZED = 5.0  # units of noise from the middle at which a place stays where it is
 TEMPER = 0.25  # power by which the slowest directions are shrunk, so that they do not get every cluster
+OVERLAP = 1.5  # remembered pairs that are worth one independent window
+UNPROVEN = 0.001  # weight of a direction that is no slower than chance
 LEAST_SCALE = 0.1  # cues are logarithms and ratios, so less than this is no change
 LARGEST = 30.0  # deviations at which a cue is clipped
 
@@ -92,15 +94,24 @@ def fit_space(
     driving = [place for place, name in enumerate(names) if name.startswith("odom.")] + [*range(len(names), width)]
     nuisance = NUISANCE * _explained(steps, _scatter(rows[:, driving], weights), driving)
     yield
-    axes, _ = yield from _slowest(_scatter(rows, weights), steps, nuisance)
+    total = _scatter(rows, weights)
+    axes, _ = yield from _slowest(total, steps, nuisance)
     yield
     # Again, without the pairs that straddle a change, and with less say for rare, extreme windows.
     change, reach = (((table @ axes[:, :DIMENSIONS]) ** 2).sum(axis=1) for table in (steps, rows))
     alike = steps[change <= np.quantile(change, SAME_SURFACE)]
-    total = _scatter(rows, weights / (reach + np.quantile(reach, CORE) + 1e-9))
-    axes, slowness = yield from _slowest(total, alike, nuisance)
-    axes[:, :DIMENSIONS] *= np.sqrt(1.01 - 1 / slowness) * (slowness / slowness[-1]) ** -TEMPER
+    core = _scatter(rows, weights / (reach + np.quantile(reach, CORE) + 1e-9))
+    axes, slowness = yield from _slowest(core, alike, nuisance)
+    slow = axes[:, :DIMENSIONS]
+    chance = (1 + np.sqrt(overfit(width, len(pairs)))) ** 2  # the slowness that noise reaches (Marchenko and Pastur)
+    proven = np.maximum(1 - chance / np.maximum((slow * (total @ slow)).sum(axis=0), 1), UNPROVEN)
+    slow *= np.sqrt(proven * (1.01 - 1 / slowness)) * (slowness / slowness[-1]) ** -TEMPER
     return Space(columns, taxels, mean, scale, np.pad(axes, ((0, 0), (0, max(DIMENSIONS + 1 - width, 0)))))
+
+
+def overfit(cues: int, pairs: int) -> float:
+    """Cues for each independent window that a fit has seen."""
+    return OVERLAP * cues / pairs
 
 
 def _scatter(rows: Rows, weights: Rows) -> Rows:
