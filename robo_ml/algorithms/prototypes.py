@@ -19,8 +19,12 @@ class Quantizer:
         """The nearest prototype, or -1 if there is none yet or `x` is not finite."""
         return self._loops.nearest(np.ascontiguousarray(x, np.float64))
 
+    def quantize(self, x: ArrayLike) -> tuple[int, float]:
+        """What `predict` gives, and the squared distance to it: the quantization error."""
+        return self.predict(x), self._loops.squared
+
     def assign(self, rows: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """What `predict` gives for each row, and the squared distance to it: the quantization error."""
+        """What `quantize` gives, for each row."""
         table = np.ascontiguousarray(rows, np.float64)
         found, squared = np.empty(len(table), np.intp), np.empty(len(table))
         self._loops.assign(table, found, squared)

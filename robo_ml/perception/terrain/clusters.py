@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from robo_ml.algorithms.kmeans import OnlineKMeans
 from robo_ml.algorithms.learner import State, stored_array
 from robo_ml.algorithms.som import SelfOrganizingMap
-from robo_ml.perception.terrain import grouping
+from robo_ml.perception.terrain import features_loops, grouping
 from robo_ml.perception.terrain.grouping import Labels
 from robo_ml.perception.terrain.memory import NEIGHBOURS, Memory
 from robo_ml.perception.terrain.settings import MOST_CLUSTERS
@@ -48,14 +48,12 @@ class Clusters:
 
     def feel(self, cues: Rows, by_som: bool) -> Felt:
         """`cues` are those in use, with none missing."""
-        place, rest = self.space.project(cues)
-        unit = self.som.predict(place)
+        (place,), (rest,) = self.space.project(cues[None])
         points, ids = (self.som.weights, self.unit_ids) if by_som else (self.means.centres, self.centre_ids)
-        squared = ((points - place) ** 2).sum(axis=1)
         likelihood = np.zeros(MOST_CLUSTERS)
-        np.maximum.at(likelihood, ids, np.exp((squared.min() - squared) * (TRUST / self.spread)))
-        miss = self.som.weights[unit] - place
-        return Felt(place, likelihood, unit, sqrt((miss @ miss + rest) / self.usual_error))
+        features_loops.likelihoods(place, points, ids, TRUST / self.spread, likelihood)
+        unit, error = self.som.quantize(place)
+        return Felt(place, likelihood, unit, sqrt((error + rest) / self.usual_error))
 
     def complete(self, cues: Rows, memory: Memory) -> Rows:
         """The cues in use, with missing ones taken from the remembered windows that are most alike in the rest."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import isnan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,12 +43,13 @@ class Cues:
     def __call__(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """NaN for a cue with no live feature."""
         values, to, counts = features[self._from], self._to, self._counts
-        if np.isnan(values.sum()):
+        if isnan(values @ values):
             live = ~np.isnan(values)
             values, to = values[live], to[live]
             counts = self._count(to)
         cues = np.bincount(to, values, len(counts)) / counts
-        cues[self._sizes] = np.log(cues[self._sizes] + SIZE_FLOOR)
+        if len(self._sizes):
+            cues[self._sizes] = np.log(cues[self._sizes] + SIZE_FLOOR)
         return cues
 
     def _count(self, to: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -1,1 +1,1 @@
-from libc.math cimport NAN, fabs, log
+from libc.math cimport NAN, exp, fabs, log

@@ -1,9 +1,9 @@
-"""The inner loops that turn a window of samples into features."""
+"""The inner loops that turn a window of samples into features, and features into odds of each cluster."""
 
 import cython
 
 if False:  # for linters; the .pxd supplies C's
-    from math import fabs, log
+    from math import exp, fabs, log
     from math import nan as NAN
 
 LARGEST = cython.declare(cython.double, 1e12)  # a reading beyond this is garbage
@@ -96,3 +96,49 @@ def bands(spectra: cython.double[:, ::1], edges: cython.Py_ssize_t[::1], out: cy
                 for i in range(2 * edges[band], min(end, spectra.shape[1])):
                     power += spectra[row, i] * spectra[row, i]
                 out[row, first + band] = log(power)
+
+
+def squeeze(
+    whole: cython.double[:, ::1],
+    radius: cython.double,
+    power: cython.double,
+    places: cython.double[:, ::1],
+    rests: cython.double[::1],
+) -> None:
+    """Write each row's first numbers to `places`, drawn in towards `radius`, and the others' squares to `rests`."""
+    row: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    reach: cython.double
+    for row in range(whole.shape[0]):
+        reach, rests[row] = 1.0, 0.0
+        for i in range(places.shape[1]):
+            reach += whole[row, i] * whole[row, i]
+        for i in range(places.shape[1], whole.shape[1]):
+            rests[row] += whole[row, i] * whole[row, i]
+        reach = exp(-power * log(reach / (radius * radius)))
+        for i in range(places.shape[1]):
+            places[row, i] = whole[row, i] * reach
+
+
+def likelihoods(
+    place: cython.double[::1],
+    points: cython.double[:, ::1],
+    ids: cython.Py_ssize_t[::1],
+    sharpness: cython.double,
+    out: cython.double[::1],
+) -> None:
+    """Raise `out` at each point's id to the Gaussian odds of `place` under that point, against the nearest point."""
+    least: cython.double = LARGEST * LARGEST
+    squared: cython.double
+    scoring: cython.int
+    point: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    for scoring in range(2):
+        for point in range(points.shape[0]):
+            squared = 0.0
+            for i in range(place.shape[0]):
+                squared += (points[point, i] - place[i]) * (points[point, i] - place[i])
+            if scoring:
+                out[ids[point]] = max(out[ids[point]], exp(sharpness * (least - squared)))
+            else:
+                least = min(least, squared)

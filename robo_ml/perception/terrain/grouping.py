@@ -95,10 +95,11 @@ def group_centres(centres: Rows, ends: Labels, names: Labels, least: int, most: 
 def inherit_ids(groups: Labels, before: Labels, named: Labels, spare: Sequence[int]) -> Labels:
     """The id of each group, given each pair's group, its id `before`, and the id under which it was `named`.
 
-    An id goes to the group that has most of its pairs, named ones first. Other groups take ids from `spare`.
+    An id goes to the group that has most of its pairs. Of ids that merge, a named one lives on, or else the one
+    that is much the larger, or else the lower, which is mostly the older. Other groups take ids from `spare`.
     """
     overlap = np.zeros((groups.max() + 1, max(before.max(), named.max()) + 1))
-    np.add.at(overlap, (groups, before), 1)
+    np.add.at(overlap, (groups, before), 1 / (1 + before / 2))
     np.add.at(overlap, (groups[named >= 0], named[named >= 0]), len(groups))
     ids = np.full(len(overlap), -1)
     while overlap.max() > 0:

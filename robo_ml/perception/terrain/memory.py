@@ -60,16 +60,14 @@ class Memory:
         self.count, self.added = min(self.count + 1, CAPACITY), self.added + 1
 
     def filled(self, columns: NDArray[np.intp]) -> NDArray[np.float64]:
-        """The pairs' `columns`, with each missing cue at its mean over the pair's cluster."""
-        pairs = self.pairs[:, :, columns].astype(np.float64)
-        missing = np.isnan(pairs)
-        for cluster in np.unique(self.ids[missing.any(axis=(1, 2))]):
-            own = self.ids == cluster
-            known = (~missing[own]).sum(axis=(0, 1))
-            mean = np.nansum(pairs[own], axis=(0, 1)) / np.maximum(known, 1)
-            if not known.all():
-                mean[known == 0] = np.nanmean(pairs[:, :, known == 0], axis=(0, 1))
-            pairs[own] = np.where(missing[own], mean, pairs[own])
+        """The pairs' `columns`. A missing cue is copied from another pair of the same cluster, noise and all."""
+        pairs = self.pairs.take(columns, axis=2).astype(np.float64)
+        missing = np.isnan(pairs[:, 0] + pairs[:, 1])
+        for cluster in np.unique(self.ids[missing.any(axis=1)]):
+            own = np.flatnonzero(self.ids == cluster)
+            for column in np.flatnonzero(missing[own].any(axis=0)):
+                lacking = missing[own, column]
+                pairs[own[lacking], :, column] = pairs[np.resize(own[~lacking], lacking.sum()), :, column]
         return pairs
 
     def known_everywhere(self) -> NDArray[np.bool_]:

@@ -111,7 +111,7 @@ class TerrainPipeline(Pipeline[TerrainSettings]):
             self._apply_name()
         elif type(sample) is MapSeen:
             self.route.atlas.see(sample.cells)
-        elif self.surfaces.busy and not self.settings.freeze:
+        elif self.surfaces.job and not self.settings.freeze:
             self.surfaces.work()
         return ()
 
@@ -128,7 +128,7 @@ class TerrainPipeline(Pipeline[TerrainSettings]):
         self.surfaces.count = count
         if self.surfaces.clusters:
             self.surfaces.start_refit(self.settings.max_clusters)
-            while self.surfaces.busy:
+            while self.surfaces.job:
                 self.surfaces.work()
 
     def farewell(self) -> Sequence[Limit]:

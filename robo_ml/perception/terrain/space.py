@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robo_ml.algorithms.learner import State, stored_array
+from robo_ml.perception.terrain import features_loops
 
 Rows = NDArray[np.float64]
 
@@ -19,7 +20,9 @@ DIMENSIONS = 8
 SAME_SURFACE = 0.75  # share of the pairs, the most alike, that are taken to lie on one surface
 RIDGE = 0.02  # of a cue's variance: the least that counts as its noise
 NUISANCE = 5.0  # times the variance that speed, turning or pressure explain is counted as noise
-LEAST_CHANGE = 0.01  # of their variance: with less change than this within pairs, their effect is not believed
+LEAST_CHANGE = 0.004  # of their variance: with less change than this within pairs, their effect is not believed
+LEVEL_WIDTH = 0.125  # deviations: half the width of what counts as one speed or one pressure
+ROBUST_ROUNDS = 3
 CORE = 0.2  # share of the windows, the least extreme, that have about their full say
 SQUEEZE = 0.3  # power by which far places are drawn in, since rough ground varies more than smooth
 UNSQUEEZED = 5.0  # units of noise from the middle at which a place stays where it is
@@ -27,7 +30,6 @@ TEMPER = 0.25  # power by which the slowest directions are shrunk, so that they 
 OVERLAP = 1.5  # remembered pairs that are worth one independent window
 UNPROVEN = 0.001  # weight of a direction that is no slower than chance
 LEAST_SCALE = 0.1  # cues are logarithms and ratios, so less than this is no change
-LARGEST = 30.0  # deviations at which a cue is clipped
 
 
 def levelled(cues: Rows, taxels: NDArray[np.intp]) -> Rows:
@@ -55,11 +57,11 @@ class Space:
     """From scaled cues to units of noise. The first `DIMENSIONS` columns are the slow directions."""
 
     def project(self, cues: Rows) -> tuple[Rows, Rows]:
-        """The place of the cues in use, and the squared length of what that leaves out."""
-        scaled = (levelled(cues, self.taxels) - self.mean) / self.scale
-        whole = np.minimum(np.maximum(scaled, -LARGEST), LARGEST) @ self.axes
-        reach, rest = np.add.reduceat(whole * whole, [0, DIMENSIONS], axis=-1).T
-        return (whole[..., :DIMENSIONS].T * ((reach + 1) / UNSQUEEZED**2) ** -SQUEEZE).T, rest
+        """The place of each row of the cues in use, and the squared length of what that leaves out."""
+        whole = ((levelled(cues, self.taxels) - self.mean) / self.scale) @ self.axes
+        places, rests = np.empty((len(whole), DIMENSIONS)), np.empty(len(whole))
+        features_loops.squeeze(whole, UNSQUEEZED, SQUEEZE, places, rests)
+        return places, rests
 
     def state(self) -> State:
         return {name: value.copy() for name, value in vars(self).items() if name != "taxels"}
@@ -92,7 +94,7 @@ def fit_space(
     steps = (cues[:, 1] - cues[:, 0]) / np.sqrt(2)
     rows, weights = cues.reshape(-1, width), np.repeat(weights, 2)
     driving = [place for place, name in enumerate(names) if name.startswith("odom.")] + [*range(len(names), width)]
-    nuisance = NUISANCE * _explained(steps, _scatter(rows[:, driving], weights), driving)
+    nuisance = NUISANCE * _explained(steps, rows[:, driving], weights, driving)
     yield
     total = _scatter(rows, weights)
     axes, _ = yield from _slowest(total, steps, nuisance)
@@ -119,15 +121,31 @@ def _scatter(rows: Rows, weights: Rows) -> Rows:
     return weighted.T @ weighted
 
 
-def _explained(steps: Rows, variance: Rows, driving: list[int]) -> Rows:
-    """The covariance of the cues that comes of the `driving` ones, which have `variance`.
+def _explained(steps: Rows, values: Rows, weights: Rows, driving: list[int]) -> Rows:
+    """The covariance of the cues that comes of the `driving` ones, which have `values`.
 
-    Their effect is read from changes within pairs. So a floor that is always driven slowly is not put down to speed.
+    Their effect is read from changes within pairs, and believed only as far as they vary freely. So a floor that is
+    always driven slowly is not put down to speed.
     """
-    moves = steps[:, driving].T @ steps / len(steps)
-    effect = np.linalg.solve(moves[:, driving] + LEAST_CHANGE * np.eye(len(driving)), moves)
+    drivers, say = steps[:, driving], np.ones(len(steps))
+    for _ in range(ROBUST_ROUNDS):  # a change of surface leaves a large miss, and loses its say
+        moves = (drivers.T * (say / say.sum())) @ steps
+        effect = np.linalg.solve(moves[:, driving] + LEAST_CHANGE * np.eye(len(driving)), moves)
+        miss = steps - drivers @ effect
+        miss = np.einsum("ij,ij->i", miss, miss)
+        say = (miss + miss.mean() + 1e-9) ** -2
+    effect *= np.array([_variety(column) for column in values.T])[:, None]
     effect[:, driving] = np.eye(len(driving))
-    return effect.T @ variance @ effect
+    return effect.T @ _scatter(values, weights) @ effect
+
+
+def _variety(values: Rows) -> float:
+    """0 where scaled `values` keep to three levels, which might as well be three surfaces. 1 where they vary freely."""
+    counts = np.bincount(((values - values.min()) / LEVEL_WIDTH).astype(np.intp), minlength=2)
+    for _ in range(3):
+        fullest = int((counts[1:] + counts[:-1]).argmax())
+        counts[fullest : fullest + 2] = 0
+    return min(max(5 * float(counts.sum()) / len(values) - 1, 0.0), 1.0)
 
 
 def _slowest(total: Rows, steps: Rows, nuisance: Rows) -> Generator[None, None, tuple[Rows, Rows]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Generator
-from math import nan
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +49,8 @@ class Surfaces:
         self._fitted_at = 0
         self._layout: tuple[tuple[str, ...], list[str]] = (), []
         self._absent = np.zeros(0, np.intp)
-        self._job: Generator[None, None, Refit] | None = None
+        self.job: Generator[None, None, Refit] | None = None
+        """The refit that is under way."""
         self.rewind()
 
     def rewind(self) -> None:
@@ -61,14 +62,10 @@ class Surfaces:
     def ids(self) -> list[int]:
         return sorted(set(self.clusters.centre_ids.tolist())) if self.clusters else []
 
-    @property
-    def busy(self) -> bool:
-        return self._job is not None
-
     def project(self, window: Window) -> Rows | None:
         """The window's place in the learned space."""
         cues = self._in_use(self._cues(window))
-        return self.clusters.space.project(cues)[0] if self.clusters and cues is not None else None
+        return self.clusters.space.project(cues[None])[0][0] if self.clusters and cues is not None else None
 
     def step(self, window: Window, settings: TerrainSettings) -> Underfoot | None:
         """Take a window in which the robot moves. None if it holds nothing that the clusters know."""
@@ -93,7 +90,7 @@ class Surfaces:
 
     def name(self, cluster: int, text: str) -> None:
         """Name a cluster, or take its name away with empty text."""
-        self._job = None
+        self.job = None
         named = self.memory.named
         named[named == cluster] = -1
         self.names.pop(cluster, None)
@@ -107,15 +104,15 @@ class Surfaces:
         columns = np.flatnonzero(self.memory.known_everywhere() & (self._absent < PATIENCE))
         if any(not self.memory.names[column].startswith("odom.") for column in columns):
             count = (self.count, self.count) if self.count else (1, most)
-            self._job = refit(self.memory, columns, self.clusters, count, self.names, self._spare_ids(count[1]))
+            self.job = refit(self.memory, columns, self.clusters, count, self.names, self._spare_ids(count[1]))
 
     def work(self) -> None:
         """Do one short step of the refit that is under way."""
         try:
-            if self._job is not None:
-                next(self._job)
+            if self.job is not None:
+                next(self.job)
         except StopIteration as done:
-            self._job = None
+            self.job = None
             self._adopt(done.value)
 
     def state(self) -> State:
@@ -150,7 +147,7 @@ class Surfaces:
             return None
         columns = self.clusters.space.columns
         cues = cues[columns]
-        if not np.isnan(cues.sum()):
+        if not isnan(cues @ cues):
             return cues
         streams, known = np.array([self.memory.names[column].partition(".")[0] for column in columns]), ~np.isnan(cues)
         self.silent = [str(stream) for stream in np.unique(streams) if known[streams == stream].mean() < LEAST_KNOWN]
@@ -158,7 +155,7 @@ class Surfaces:
 
     def _learn(self, cues: Rows, felt: Felt | None, most: int) -> None:
         if len(cues) != len(self._absent):
-            self._job = None
+            self.job = None
             self.memory.widen(self._pick.names)
             self._absent = np.pad(self._absent, (0, len(cues) - len(self._absent)))
             self._recent.clear()
@@ -171,7 +168,7 @@ class Surfaces:
         self._recent.append(cues)
         self._hops += 1
         self.novel_run = self.novel_run + 1 if felt and felt.novelty > NOVEL else 0
-        if self._job is None and len(self._recent) > LAG:
+        if self.job is None and len(self._recent) > LAG:
             self._remember(felt, most)
 
     def _remember(self, felt: Felt | None, most: int) -> None:

@@ -16,8 +16,7 @@ from robo_ml.perception.samples import MAX_CHANNELS, Imu, Odometry, Sample, Sign
 from robo_ml.perception.terrain.features import HOP, HOPS, LENGTH, RATE_TOLERANCE, Describer, Sensor
 
 LEAST_SAMPLES = 3  # in a window
-MOST_SAMPLES = 4096  # of one stream in a hop
-MOST_NUMBERS = 1 << 22  # of one stream in a hop
+ROOM, ROW_COST = 1 << 22, 1024  # numbers kept of a stream in a hop, and what a sample counts for besides its own
 REMEASURE = 20  # hops at another rate or width after which a stream counts as another sensor
 STILL_SPEED = 0.01  # m/s
 STILL_TURN = 0.02  # rad/s
@@ -53,24 +52,26 @@ class Stream:
         self.name, self.frame = name, ""
         self.rows: list[Any] = []
         self.sensor: Sensor | None = None
-        self.first = self.last = 0.0
+        self.first: float | None = None
+        self.last, self._room = 0.0, ROOM
         self._blocks: deque[NDArray[np.float64]] = deque(maxlen=HOPS)
         self._counted = self._odd = 0
 
     def clear(self) -> None:
-        self.rows, self._counted = [], 0
+        self.rows, self._room, self._counted, self.first = [], ROOM, 0, None
         self._blocks.clear()
 
     def add(self, stamp: float, values: Any) -> None:
-        if not (self.rows or self._counted):
-            self.first = stamp
-        if 0 < len(values) <= MAX_CHANNELS and len(self.rows) < min(MOST_SAMPLES, MOST_NUMBERS // len(values)):
+        if self._room > 0:
+            self._room -= len(values) + ROW_COST
             self.rows.append(values)
             self.last = stamp
+            if self.first is None:
+                self.first = stamp
 
     def hop(self) -> NDArray[np.float64] | None:
         """End a hop. Gives the window's samples, unless there are too few or too many for this sensor."""
-        rows, self.rows = self.rows, []
+        rows, self.rows, self._room = self.rows, [], ROOM
         if not rows:
             self.clear()
             return None
@@ -86,7 +87,7 @@ class Stream:
             self._strayed(not rows)
             return None
         if not known:
-            if self.last - self.first < HOP:
+            if self.first is None or self.last - self.first < HOP:
                 return None
             rate = (self._counted - 1) / (self.last - self.first)
             known = self.sensor = Sensor(width, rate, self.frame)
@@ -125,11 +126,11 @@ class Windows:
 
     def feed(self, sample: Sample) -> Sequence[Window]:
         values: Any
-        if isinstance(sample, Imu):
+        if type(sample) is Imu:
             name, values = "imu", sample.values
-        elif isinstance(sample, Signal):
+        elif type(sample) is Signal and 0 < sample.values.size <= MAX_CHANNELS:
             name, values = sample.stream, sample.values.ravel()
-        elif isinstance(sample, Odometry):
+        elif type(sample) is Odometry:
             name, values = "odom", (sample.speed, sample.turn)
         else:
             return ()
