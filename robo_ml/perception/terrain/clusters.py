@@ -59,10 +59,8 @@ class Clusters:
         """The cues in use, with missing ones taken from the remembered windows that are most alike in the rest."""
         missing = np.isnan(cues)
         past = memory.pairs[:, 1, self.space.columns]
-        gaps = (past - cues.astype(np.float32))[:, ~missing] / past[:, ~missing].std(axis=0).clip(1e-3).astype(
-            np.float32
-        )
-        distance = np.nansum(gaps * gaps, axis=1) + 1e9 * np.isnan(past[:, missing]).sum(axis=1)
+        gaps = np.nan_to_num((past[:, ~missing] - cues[~missing]) ** 2)
+        distance = gaps @ (1 / (gaps.mean(axis=0) + 1e-9)) + 1e9 * np.isnan(past).sum(axis=1)
         guess = past[np.argsort(distance)[:NEIGHBOURS]].mean(axis=0)
         return np.where(missing, np.where(np.isnan(guess), self.space.mean[: len(cues)], guess), cues)
 
@@ -117,8 +115,9 @@ def refit(
     centres, own = centres[np.unique(own)], np.unique(own, return_inverse=True)[1]
     means = grouping.holding(centres, np.full(len(centres), grouping.RECALL))
     ends, squared = means.assign(both)
-    groups = grouping.group_centres(centres, ends.reshape(-1, 2), _names_of(own, memory.named, names), *count)
-    ids = grouping.inherit_ids(groups[own], memory.ids, memory.named, spare)[groups]
+    step = float(np.quantile(np.linalg.norm(places[:, 1] - places[:, 0], axis=1), 0.25))
+    groups = grouping.group_centres(centres, ends.reshape(-1, 2), step, _names_of(own, memory.named, names), *count)
+    ids = grouping.inherit_ids(groups[own], memory.ids, memory.named, spare, count[1])[groups]
     yield
     som = _carried_over(old, memory, middles)
     for row in rng.choice(len(places), REHEARSED, p=weights):

@@ -15,7 +15,9 @@ Labels = NDArray[np.intp]
 TRIALS = 4  # centres that a refit adds, before it merges the cheapest away
 ROUNDS = 4  # of Lloyd's algorithm, before and after that
 FLICKER = 0.4  # pairs that straddle two clusters, for each pair within them, at which they are one surface
-FEW_PAIRS = 300  # with this many, half that is enough: a space fitted to few pairs finds patterns in their noise
+CLEAR_GAP = 8.0  # quiet steps between two clusters, beyond which crossing is driving over and not flicker
+SEAM = 1.5  # the same ratio as FLICKER, at which a cluster holds only windows on their way to another
+FEW_PAIRS = 150  # with this many, half that is enough: a space fitted to few pairs finds patterns in their noise
 LEAST_GAP = 0.8  # between the centres of two surfaces
 RECALL = 200.0  # windows that a centre is the mean of
 
@@ -62,23 +64,20 @@ def fit_centres(
     return centres
 
 
-def group_centres(centres: Rows, ends: Labels, names: Labels, least: int, most: int) -> Labels:
+def group_centres(centres: Rows, ends: Labels, step: float, names: Labels, least: int, most: int) -> Labels:
     """The surface of each centre. `ends` holds the two centres of each pair; `names` a number a centre, or -1.
 
-    Centres between which the answer would flicker are one surface, unless they have different names.
+    `step` is the length of a quiet pair. Centres between which the answer would flicker are one surface, unless they have different names.
     """
     count = len(centres)
     links = np.bincount(ends[:, 0] * count + ends[:, 1], minlength=count * count).reshape(count, count) * 1.0
     links += links.T
     centres, names, groups = centres.copy(), names.copy(), np.arange(count)
-    flicker = FLICKER * len(ends) / (len(ends) + FEW_PAIRS)
     for left in range(count, least, -1):
         mass, alive = links.sum(axis=1) + 1e-9, groups == np.arange(count)
         free = alive & alive[:, None] & ((names == names[:, None]) | (names < 0) | (names[:, None] < 0))
         costs = np.where(free, merge_costs(centres, mass), np.inf)
-        within = np.sqrt(links.diagonal() * links.diagonal()[:, None])
-        close = ((centres[:, None] - centres) ** 2).sum(axis=2) < LEAST_GAP**2
-        flickering = np.where(close | ((links >= flicker * within) & ((links > 0) | (mass < 1))), costs, np.inf)
+        flickering = np.where(_one_surface(centres, links, step), costs, np.inf)
         if flickering.min() < np.inf:
             costs = flickering
         elif left <= most or costs.min() == np.inf:
@@ -92,7 +91,15 @@ def group_centres(centres: Rows, ends: Labels, names: Labels, least: int, most: 
     return np.unique(groups, return_inverse=True)[1]
 
 
-def inherit_ids(groups: Labels, before: Labels, named: Labels, spare: Sequence[int]) -> Labels:
+def _one_surface(centres: Rows, links: Rows, step: float) -> NDArray[np.bool_]:
+    """Which groups are too close to tell apart, flicker into each other, or are only the seam between others."""
+    gaps, pairs = np.linalg.norm(centres[:, None] - centres, axis=2), links.sum() / 2
+    crossing = links / (np.sqrt(links.diagonal() * links.diagonal()[:, None]) + 1e-9)
+    flickers = (crossing >= FLICKER * pairs / (pairs + FEW_PAIRS)) & (gaps < CLEAR_GAP * step)
+    return (gaps < LEAST_GAP) | flickers | (crossing >= SEAM) | ~links.any(axis=1)
+
+
+def inherit_ids(groups: Labels, before: Labels, named: Labels, spare: Sequence[int], most: int) -> Labels:
     """The id of each group, given each pair's group, its id `before`, and the id under which it was `named`.
 
     An id goes to the group that has most of its pairs. Of ids that merge, a named one lives on, or else the one
@@ -100,7 +107,11 @@ def inherit_ids(groups: Labels, before: Labels, named: Labels, spare: Sequence[i
     """
     overlap = np.zeros((groups.max() + 1, max(before.max(), named.max()) + 1))
     np.add.at(overlap, (groups, before), 1 / (1 + before / 2))
-    np.add.at(overlap, (groups[named >= 0], named[named >= 0]), len(groups))
+    overlap[:, most:] = 0
+    for cluster in np.unique(named[named >= 0]):  # a name never goes to a group that has only strays of its surface
+        homes = np.bincount(groups[named == cluster])
+        overlap[:, cluster] = 0
+        overlap[homes.argmax(), cluster] = len(groups) + homes.max()
     ids = np.full(len(overlap), -1)
     while overlap.max() > 0:
         group, cluster = divmod(int(overlap.argmax()), overlap.shape[1])

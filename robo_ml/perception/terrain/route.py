@@ -67,7 +67,8 @@ class Route:
             self._path.clear()
         self.frame, self._localized, here = frame, frame == settings.map_frame, (pose.x, pose.y)
         self._path.append(here)
-        if window.steady and len(self._path) == HOPS and isfinite(window.roughness) and not settings.freeze:
+        frozen = settings.freeze and self._localized
+        if window.steady and len(self._path) == HOPS and isfinite(window.roughness) and not frozen:
             self.ground.measure(self._path[0], self._path[1], window.roughness)  # the middle of the window
         if cluster >= 0:
             self._extend(here, cluster)

@@ -69,6 +69,8 @@ class Surfaces:
 
     def step(self, window: Window, settings: TerrainSettings) -> Underfoot | None:
         """Take a window in which the robot moves. None if it holds nothing that the clusters know."""
+        if not settings.freeze:
+            self.work()
         cues = self._cues(window)
         if window.stamp != self._stamp + HOP:
             self._recent.clear()
@@ -93,10 +95,10 @@ class Surfaces:
         self.job = None
         named = self.memory.named
         named[named == cluster] = -1
+        named[self.memory.ids == cluster] = cluster if text else -1
         self.names.pop(cluster, None)
         if text:
             self.names[cluster] = text
-            named[self.memory.ids == cluster] = cluster
 
     def start_refit(self, most: int) -> None:
         self._fitted_at = self.memory.added
@@ -108,11 +110,12 @@ class Surfaces:
 
     def work(self) -> None:
         """Do one short step of the refit that is under way."""
+        job, self.job = self.job, None
         try:
-            if self.job is not None:
-                next(self.job)
+            if job is not None:
+                next(job)
+                self.job = job
         except StopIteration as done:
-            self.job = None
             self._adopt(done.value)
 
     def state(self) -> State:
@@ -134,6 +137,9 @@ class Surfaces:
         ids = [*self.names, *self._retired, *self.memory.ids, *self.memory.named.clip(0), max(self.count - 1, 0)]
         if not all(0 <= cluster < MOST_CLUSTERS for cluster in ids) or (self.clusters and not self.memory.count):
             raise ValueError("saved cluster ids are out of range")
+        if self.clusters:
+            self._absent = np.full(len(self.memory.names), PATIENCE)
+            self._absent[self.clusters.space.columns] = 0
 
     def _cues(self, window: Window) -> Rows:
         if window.names is not self._layout[0] or self.memory.names is not self._layout[1]:
@@ -189,7 +195,7 @@ class Surfaces:
 
     def _start_cluster(self, centre: int, most: int) -> None:
         """The recent windows are of a new surface. The refit weighs them as a cluster, and keeps it if it holds."""
-        cluster = self._spare_ids(self.count or most)[0]
+        cluster = next((spare for spare in self._spare_ids(self.count or most) if spare not in self.ids), 0)
         for first in range(NOVEL_RUN - LAG):
             self.memory.add(self._recent[first], self._recent[first + LAG], cluster, centre)
         self.novel_run = 0
@@ -205,9 +211,11 @@ class Surfaces:
     def _adopt(self, fit: Refit) -> None:
         before, self.clusters = self.ids, fit.clusters
         memory, ids = self.memory, self.ids
+        shares = {c: (memory.named[memory.ids == c] == c).mean() for c in self.names if c in memory.ids}
         memory.centres[:], memory.ids[:] = fit.centres, fit.clusters.centre_ids[fit.centres]
         self._retired = [cluster for cluster in [*self._retired, *before] if cluster not in ids]
-        for cluster in set(ids) - self.names.keys():
-            parents = memory.named[memory.ids == cluster]
-            if 2 * (parents >= 0).sum() > len(parents):
-                self.names[cluster] = self.names.get(int(np.bincount(parents[parents >= 0]).argmax()), "")
+        for cluster in sorted(set(ids) - self.names.keys()):  # a part split off a named cluster keeps the name
+            named = memory.named[memory.ids == cluster]
+            for parent, share in shares.items():
+                if (named == parent).sum() > max(share * len(named) / 2, 1):
+                    self.name(cluster, self.names[parent])

@@ -56,7 +56,8 @@ class Recorder:
 
     def finish(self) -> Section:
         self._table.close()
-        figures = {"windows": self._windows, "clusters": len(self._moving), "surfaces": self._surfaces()}
+        figures: dict[str, Any] = {"windows": self._windows, "surfaces": self._surfaces()}
+        figures["clusters"] = sum(surface["kept"] for surface in figures["surfaces"])
         figures["labels"] = {label: count * HOP for label, count in self._labels.most_common()}
         if not self._moving:
             why = "the robot stood still, or nothing was learned yet" if self._windows else "no sensor feels the ground"
@@ -68,12 +69,22 @@ class Recorder:
         parts: list[Picture | Table | str] = [self._route(x, y, colours)] if np.isfinite(x).any() else []
         parts += [self._timeline(stamps - stamps[0], clusters, colours, novelty, roughness), self._contact_states()]
         rows = [
-            [s["cluster"], s["name"], f"{s['share']:.1%}", f"{s['seconds']:.0f}", f"{s['roughness']:.2f}"]
+            [
+                s["cluster"],
+                s["name"] if s["kept"] else "(merged since)",
+                f"{s['share']:.1%}",
+                f"{s['seconds']:.0f}",
+                f"{s['roughness']:.2f}",
+            ]
             for s in self._surfaces()
         ]
         parts.append(Table("Surfaces", ["Cluster", "Name", "Share", "Seconds", "Roughness (m/s²)"], rows))
         parts.append("To name a cluster, replay with --state DIR and run: robo-ml name --state DIR CLUSTER NAME")
-        count, seconds = len(self._moving), self._moving.total() * HOP
+        if not self._pipeline.settings.freeze:
+            parts.append(
+                "These are the answers given while learning. Replay again with --freeze to see the final ones."
+            )
+        count, seconds = figures["clusters"], self._moving.total() * HOP
         return Section("Terrain", f"{count} surface{'s' * (count > 1)} in {seconds:.0f} s of driving.", parts, figures)
 
     def _add_spectrum(self, cluster: int, window: Window) -> None:
@@ -96,6 +107,7 @@ class Recorder:
             {
                 "cluster": cluster,
                 "name": names.get(cluster, ""),
+                "kept": cluster in self._pipeline.surfaces.ids or not self._pipeline.surfaces.clusters,
                 "share": count / total,
                 "seconds": count * HOP,
                 "roughness": self._roughness[cluster] / count,
