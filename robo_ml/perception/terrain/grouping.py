@@ -67,10 +67,10 @@ def fit_centres(
 def group_centres(centres: Rows, ends: Labels, step: float, names: Labels, least: int, most: int) -> Labels:
     """The surface of each centre. `ends` holds the two centres of each pair; `names` a number a centre, or -1.
 
-    `step` is the length of a quiet pair. Centres between which the answer would flicker are one surface, unless they have different names.
+    `step` is the length of a quiet pair. Centres with different names are never one surface.
     """
     count = len(centres)
-    links = np.bincount(ends[:, 0] * count + ends[:, 1], minlength=count * count).reshape(count, count) * 1.0
+    links: Rows = np.bincount(ends[:, 0] * count + ends[:, 1], minlength=count**2).reshape(count, -1).astype(float)
     links += links.T
     centres, names, groups = centres.copy(), names.copy(), np.arange(count)
     for left in range(count, least, -1):

@@ -81,9 +81,7 @@ class Recorder:
         parts.append(Table("Surfaces", ["Cluster", "Name", "Share", "Seconds", "Roughness (m/s²)"], rows))
         parts.append("To name a cluster, replay with --state DIR and run: robo-ml name --state DIR CLUSTER NAME")
         if not self._pipeline.settings.freeze:
-            parts.append(
-                "These are the answers given while learning. Replay again with --freeze to see the final ones."
-            )
+            parts.append("These answers were given while learning. Replay again with --freeze to see the final ones.")
         count, seconds = figures["clusters"], self._moving.total() * HOP
         return Section("Terrain", f"{count} surface{'s' * (count > 1)} in {seconds:.0f} s of driving.", parts, figures)
 
