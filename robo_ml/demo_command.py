@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from robo_ml.demo.building import door_file
@@ -46,7 +47,7 @@ def run(args: Namespace) -> None:
         (folder / "labels.csv").write_text(label_file(truth))
         (folder / "robot.yaml").write_text(PARAMETERS)
         [bag] = find_bags([folder / "drive"])
-        summary = replay(bag, folder, Job(folder / "robot.yaml", folder / "known_doors.yaml"), progress=True)
+        summary = replay(bag, folder, Job(folder / "robot.yaml", folder / "known_doors.yaml"), alone=True)
         score = Score()
         for answer in answers(folder, truth):
             score.add(*answer)
@@ -90,7 +91,7 @@ def answers(folder: Path, truth: Iterable[Moment]) -> Iterator[tuple[Moment, Any
             for row in _rows_until(terrain, moment.stamp):
                 cluster = int(row["cluster"])
             p_open |= {row["door"]: float(row["p_open"]) for row in _rows_until(doors, moment.stamp)}
-            yield moment, decode(raw).ranges, cluster, p_open
+            yield moment, np.asarray(decode(raw).ranges), cluster, p_open
 
 
 def _rows_until(rows: deque[dict[str, str]], stamp: float) -> Iterator[dict[str, str]]:

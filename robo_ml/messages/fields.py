@@ -28,7 +28,8 @@ def parse_path(path: str) -> tuple[tuple[str, int | None], ...]:
 def field_names(message: Any) -> list[str]:
     if hasattr(message, "get_fields_and_field_types"):
         return list(message.get_fields_and_field_types())
-    return [name for name in getattr(message, "__dataclass_fields__", ()) if name[0].islower()]
+    names = getattr(message, "__dataclass_fields__", None) or getattr(message, "__slots__", ())
+    return [name for name in names if name[0].islower()]
 
 
 def values_at(message: Any, path: str) -> list[Any]:

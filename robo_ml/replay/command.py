@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
     if len(bags) == 1 and not args.scheduler:
         inputs = [path for path in (*bags[0].files, args.params, args.doors) if path]
         with results_folder(args.out, inputs) as folder:
-            summary = replay(bags[0], folder, job, progress=True)
+            summary = replay(bags[0], folder, job, alone=True)
     else:
         summary = replay_fleet(bags, args.out, job, args.jobs, args.scheduler)
     print_summary(summary, args.out)

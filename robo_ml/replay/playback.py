@@ -11,14 +11,14 @@ from typing import Any
 from tqdm import tqdm
 
 from robo_ml.errors import InputError
-from robo_ml.messages.intake import Intake, Route
+from robo_ml.messages.intake import Intake, Route, Stage
 from robo_ml.messages.wiring import Wiring
 from robo_ml.perception.store import StateStore
 from robo_ml.replay.bags.bag import Bag
 from robo_ml.replay.bags.locate import Location, find_bags
 from robo_ml.replay.bags.types import decoder
 from robo_ml.replay.parameters import load_settings
-from robo_ml.replay.roles import choose
+from robo_ml.replay.roles import ABSENT, choose
 
 PROGRESS_STEP = 1024  # messages
 
@@ -53,13 +53,10 @@ class Playback:
         for wiring in wirings:
             make = partial(wiring.pipeline, load_settings(wiring, params, overrides), self.intake.frames)
             self.intake.add(wiring, stores[wiring.name].load(make) if stores else make())
-        self.bag = self.locations[0]
-        """The bag being played."""
         self.found: dict[str, str] = {}
-        """The topic of each role in that bag."""
+        """The topic of each role in the bag being played."""
         self.missing: dict[str, str] = {}
         """Why each other role has none."""
-        self.counts: dict[str, int] = {}
         self.damage: list[str] = []
         """Why bags were only partly read."""
         self.received = 0
@@ -69,19 +66,27 @@ class Playback:
         self.seconds = 0.0
         """How much has been played."""
 
+        self._open: tuple[Bag, dict[str, Feed]] | None = None
+
     def __iter__(self) -> Iterator[tuple[Wiring, Any]]:
-        for place, self.bag in enumerate(self.locations):  # noqa: B020
+        for place, location in enumerate(self.locations):
             if place:
                 self.intake.rewind()
-            with Bag(self.bag) as bag:
-                feeds = self._connect(bag)
-                yield from self._play(bag, feeds)
-            self.damage += bag.damage
-            self.damage += [f"{f.undecodable} messages on {t} are damaged" for t, f in feeds.items() if f.undecodable]
+            with Bag(location) as bag:
+                connect(bag, [self])
+                yield from self.play()
 
-    def _play(self, bag: Bag, feeds: dict[str, Feed]) -> Iterator[tuple[Wiring, Any]]:
+    def feeds(self, stage: Stage) -> bool:
+        """Whether the bag has what `stage` needs."""
+        return any(source.role in self.found for source in stage.sensors())
+
+    def play(self) -> Iterator[tuple[Wiring, Any]]:
+        """The results for the bag that `connect` was given."""
+        if self._open is None or not any(map(self.feeds, self.intake.stages)):
+            return
+        bag, feeds = self._open
         receive, first, total = self.intake.receive, None, sum(bag.counts[topic] for topic in feeds)
-        look: dict[str, Any] = {"desc": self.bag.name, "unit": " messages", "unit_scale": True, "leave": False}
+        look: dict[str, Any] = {"desc": bag.location.name, "unit": " messages", "unit_scale": True, "leave": False}
         with tqdm(total=total, disable=None if self._progress else True, **look) as bar:
             for number, (topic, self.received, raw) in enumerate(bag.records(feeds), 1):
                 feed, received = feeds[topic], self.received / 1e9
@@ -97,16 +102,18 @@ class Playback:
                 for route in feed.routes:
                     for stage, result in receive(route, message, received):
                         yield stage.wiring, result
+        self.damage += bag.damage
+        self.damage += [f"{f.undecodable} messages on {t} are damaged" for t, f in feeds.items() if f.undecodable]
         if first is not None:
             last, now = self.received / 1e9, self.intake.clock.now
             self.seconds += last - first
             self.span = self.span[0] if self.span else now(first), now(last)
 
-    def _connect(self, bag: Bag) -> dict[str, Feed]:
+    def _connect(self, bag: Bag) -> None:
         stages = self.intake.stages
         outputs = [topic.name for stage in stages for topic in stage.wiring.topics(stage.pipeline)]
         feeds: dict[str, Feed] = {}
-        self.found, self.missing, self.counts = {}, {}, dict(bag.counts)
+        self.found, self.missing = {}, {}
         for source, route in self.intake.routes.items():
             choice = choose(source, bag.channels, outputs)
             if choice.topic is None:
@@ -120,17 +127,21 @@ class Playback:
                 continue
             feed.routes.append(route)
             feeds[choice.topic], self.found[source.role] = feed, choice.topic
-        roles = list(dict.fromkeys(source.role for stage in stages for source in stage.sensors()))
-        if not any(role in self.found for role in roles):
-            raise InputError(self._nothing_usable(bag, roles))
-        return feeds
+        self._open = bag, feeds
 
-    def _nothing_usable(self, bag: Bag, roles: list[str]) -> str:
-        name = bag.location.path
-        if not bag.channels:
-            return f"{name} gave no messages: {'; '.join(bag.damage) or 'it is empty'}. Use another bag"
-        reasons = [f"{role}: {why}. " for role in roles if (why := self.missing[role]) != "not in the bag"]
-        topics = sorted(bag.channels)
-        listed = ", ".join(topics[:8]) + (f" and {len(topics) - 8} more" if len(topics) > 8 else "")
-        remedy = f"Record one of {', '.join(roles)}, or name a topic in a parameter file"
-        return f"{name} has no usable topic; it holds {listed}. {''.join(reasons)}{remedy}"
+
+def connect(bag: Bag, playbacks: Sequence[Playback]) -> None:
+    """Find each playback's topics in an open bag. Refuses a bag that none of them can use."""
+    for playback in playbacks:
+        playback._connect(bag)
+    if any(playback.feeds(stage) for playback in playbacks for stage in playback.intake.stages):
+        return
+    name = bag.location.path
+    if not bag.channels:
+        raise InputError(f"{name} gave no messages: {'; '.join(bag.damage) or 'it is empty'}. Use another bag")
+    wanted = {s.role: p.missing[s.role] for p in playbacks for stage in p.intake.stages for s in stage.sensors()}
+    reasons = "".join(f"{role}: {why}. " for role, why in wanted.items() if why != ABSENT)
+    topics = sorted(bag.channels)
+    listed = ", ".join(topics[:8]) + (f" and {len(topics) - 8} more" if len(topics) > 8 else "")
+    remedy = f"Record one of {', '.join(wanted)}, or name a topic in a parameter file"
+    raise InputError(f"{name} has no usable topic; it holds {listed}. {reasons}{remedy}")

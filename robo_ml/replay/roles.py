@@ -10,6 +10,7 @@ from robo_ml.messages.inputs import TF
 from robo_ml.messages.wiring import Input
 from robo_ml.replay.bags.part import Channel
 
+ABSENT = "not in the bag"
 _OLD_NAMES = {"tf/msg/tfMessage": TF}
 
 
@@ -36,4 +37,4 @@ def choose(source: Input, channels: Mapping[str, Channel], outputs: Collection[s
         raise InputError(f"the bag {problem}: choose one with --scan-topic ({listed})")
     if candidates:
         return Choice(None, f"several topics fit ({', '.join(sorted(candidates))}): name one in a parameter file")
-    return Choice(None, f"{wanted} is not in the bag" if source.chosen else "not in the bag")
+    return Choice(None, f"{wanted} is not in the bag" if source.chosen else ABSENT)

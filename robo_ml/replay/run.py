@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import json
-from contextlib import ExitStack
+import marshal
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import asdict, dataclass
-from importlib import import_module
-from math import inf
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from robo_ml.errors import InputError
 from robo_ml.messages.catalogue import NAMES, wiring
-from robo_ml.messages.intake import HEALTH, Stage
+from robo_ml.messages.wiring import Fields, Topic
 from robo_ml.perception.store import StateStore
+from robo_ml.replay.bags.bag import Bag
 from robo_ml.replay.bags.locate import Location
+from robo_ml.replay.bags.types import encode
 from robo_ml.replay.bags.writer import BagWriter
-from robo_ml.replay.playback import Playback
+from robo_ml.replay.lane import Outcome, beside, run_lane
+from robo_ml.replay.playback import Playback, connect
 from robo_ml.replay.report import write_report
 from robo_ml.replay.sections.inputs import inputs_section
-from robo_ml.replay.sections.section import Recorder, Section
 
-HEALTH_PERIOD = 5.0  # seconds between diagnostics in the result bag
+LANES = ("obstacles",), ("terrain", "doors")  # about equal work
 
 
 @dataclass(frozen=True)
@@ -40,33 +42,43 @@ class Job:
         return {name: value for name, value in given.items() if value}
 
 
-def replay(bag: Location, folder: Path, job: Job, progress: bool = False) -> dict[str, Any]:
-    """Write everything into the empty `folder`, save the state, and return the summary."""
+def replay(location: Location, folder: Path, job: Job, alone: bool = False) -> dict[str, Any]:
+    """Write everything into the empty `folder`, save the state, and return the summary.
+
+    A replay that runs `alone` uses two cores and shows its progress. The results are the same.
+    """
     with ExitStack() as stack:
         stores = _stores(job, stack)
-        wirings = [wiring(name) for name in NAMES]
-        playback = Playback(bag, wirings, job.params, overrides=job.overrides(), stores=stores, progress=progress)
-        sections = _record(playback, folder)
-        running = [stage for stage in playback.intake.stages if stage.wiring.name in sections]
-        warnings = _warnings(playback, running) + [note for store in stores.values() for note in store.notes]
-        shown = [*sections.values(), inputs_section(playback, warnings)]
-        write_report(folder / "report.html", bag.name, shown, f"robo-ml replay of {playback.seconds:.0f} s of data")
-        for stage in running:
-            store = stores.get(stage.wiring.name)
-            if store and store.locked and not stage.pipeline.settings.freeze:
+        options: dict[str, Any] = {"overrides": job.overrides(), "stores": stores}
+        lanes = [
+            Playback(location, [*map(wiring, names)], job.params, progress=alone and names is LANES[0], **options)
+            for names in LANES
+        ]
+        bag = stack.enter_context(Bag(location))
+        connect(bag, lanes)
+        first, second = _run_lanes(lanes, folder, alone)
+
+        sections, seconds = first.sections | second.sections, max(first.seconds, second.seconds)
+        found, missing = lanes[0].found | lanes[1].found, lanes[0].missing | lanes[1].missing
+        warnings = _warnings(first, second) + [note for store in stores.values() for note in store.notes]
+        shown = [*sections.values(), inputs_section(found, missing, bag.counts, seconds, warnings)]
+        write_report(folder / "report.html", location.name, shown, f"robo-ml replay of {seconds:.0f} s of data")
+        for name, learned in (first.states | second.states).items():
+            if name in stores and (store := stores[name]).locked:
                 known = len(store.notes)
-                store.save(stage.pipeline)
+                store.write(*learned)
                 warnings += store.notes[known:]
+    stages = [stage for lane in lanes for stage in lane.intake.stages]
     summary = {
-        "bag": str(bag.path),
-        "seconds": round(playback.seconds, 3),
-        "partial": bool(playback.damage),
-        "found": playback.found,
-        "missing": playback.missing,
+        "bag": str(location.path),
+        "seconds": round(seconds, 3),
+        "partial": bool(first.damage or second.damage),
+        "found": found,
+        "missing": missing,
         "warnings": warnings,
         "headlines": {section.title: section.headline for section in shown},
         **{name: section.figures for name, section in sections.items()},
-        "settings": {stage.wiring.node: asdict(stage.pipeline.settings) for stage in running},
+        "settings": {stage.wiring.node: asdict(stage.pipeline.settings) for stage in stages},
     }
     write_summary(folder, summary)
     return summary
@@ -87,29 +99,35 @@ def _stores(job: Job, stack: ExitStack) -> dict[str, StateStore]:
     return {name: stack.enter_context(StateStore(job.state, name, read_only)) for name in NAMES}
 
 
-def _record(playback: Playback, folder: Path) -> dict[str, Section]:
-    """Play the bag into the result bag and the tables. Returns the section of each pipeline that had input."""
-    stages = {stage.wiring.name: stage for stage in playback.intake.stages}
-    recorders: dict[str, Recorder] = {
-        name: import_module(f"robo_ml.replay.sections.{name}").Recorder(stage.pipeline, folder)
-        for name, stage in stages.items()
-    }
-    checked = dict.fromkeys(stages, -inf)
-    with BagWriter(folder / "results") as results:
-        for source, result in playback:
-            name, received = source.name, playback.received
-            for topic, fields in source.outgoing(result):
-                results.write(topic, received, fields())
-            recorders[name].add(result)
-            if abs(result.stamp - checked[name]) >= HEALTH_PERIOD:
-                checked[name] = result.stamp
-                results.write(HEALTH, received, stages[name].health(result.stamp, source.node, {}))
-    sections = {name: recorder.finish() for name, recorder in recorders.items()}
-    return {name: s for name, s in sections.items() if any(i.role in playback.found for i in stages[name].sensors())}
+def _run_lanes(lanes: list[Playback], folder: Path, at_once: bool) -> tuple[Outcome, Outcome]:
+    """The second lane's messages wait in a file and go in last: MCAP's index gives readers the order in time."""
+
+    def put_by(topic: Topic, nanoseconds: int, fields: Fields) -> None:
+        marshal.dump((topic.name, topic.type, topic.latched, nanoseconds, encode(topic.type, fields)), spool)
+
+    def second_lane() -> Outcome:
+        outcome = run_lane(lanes[1], folder, put_by)
+        spool.flush()
+        return outcome
+
+    with (
+        TemporaryFile(dir=folder) as spool,
+        beside(second_lane) if at_once else nullcontext(second_lane) as second,
+        BagWriter(folder / "results") as results,
+    ):
+        outcomes = run_lane(lanes[0], folder, results.write), second()
+        spool.seek(0)
+        with suppress(EOFError):
+            while True:
+                name, kind, latched, nanoseconds, raw = marshal.load(spool)
+                results.write_bytes(Topic(name, kind, latched), nanoseconds, raw)
+    return outcomes
 
 
-def _warnings(playback: Playback, running: list[Stage]) -> list[str]:
-    problems = [problem for stage in running for problem in stage.pipeline.past_problems.values()]
-    if playback.intake.clock.jumps:
-        problems.append(f"time jumped back {playback.intake.clock.jumps} times; history was cleared and learning kept")
-    return [f"the bag is partial: {damage}" for damage in playback.damage] + list(dict.fromkeys(problems))
+def _warnings(first: Outcome, second: Outcome) -> list[str]:
+    warnings = (
+        [f"the bag is partial: {damage}" for damage in first.damage + second.damage] + first.problems + second.problems
+    )
+    if jumps := max(first.jumps, second.jumps):
+        warnings.append(f"time jumped back {jumps} times; history was cleared and learning kept")
+    return list(dict.fromkeys(warnings))

@@ -12,7 +12,7 @@ import yaml
 import zstandard
 
 from robo_ml.errors import InputError
-from robo_ml.replay.bags.indexed import open_indexed
+from robo_ml.replay.bags.indexed import open_mcap, open_ros1
 from robo_ml.replay.bags.locate import METADATA, Location, storage_kind
 from robo_ml.replay.bags.part import Channel, Part, Record, salvaged
 from robo_ml.replay.bags.salvage import walk_mcap, walk_ros1
@@ -67,23 +67,24 @@ class Bag:
 
     def _open(self, file: Path) -> Part:
         kind = storage_kind(file)
-        if file.suffix == ".zstd" or file.suffix == ".MCAP":
+        if file.suffix == ".zstd":
             file = self._plain_copy(file, kind)
         if kind == "db3":
             return open_sqlite(file, Path(mkdtemp(dir=self._scratch.name)))
         file.open("rb").close()
+        closed = False
         with suppress(Exception):
-            return open_indexed(file, ros1=kind == "bag")
+            if part := open_ros1(file) if kind == "bag" else open_mcap(file):
+                return part
+            closed = True
         part = salvaged(lambda: walk_ros1(file) if kind == "bag" else walk_mcap(file))
-        if not part.counts:
+        part.whole = closed
+        if not part.counts and not closed:
             raise InputError(f"it is not a .{kind} file, or is cut off before its first message")
         return part
 
     def _plain_copy(self, file: Path, kind: str) -> Path:
         plain = Path(mkdtemp(dir=self._scratch.name)) / f"part.{kind}"
-        if file.suffix != ".zstd":
-            plain.symlink_to(file.resolve())  # rosbags goes by the suffix, in lower case
-            return plain
         with file.open("rb") as source, plain.open("wb") as target:
             zstandard.ZstdDecompressor().copy_stream(source, target)
         return plain

@@ -1,29 +1,69 @@
-"""MCAP and ROS 1 files that were closed properly, read by their index through rosbags."""
+"""MCAP and ROS 1 files that were closed properly, read by their index."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator
+from math import inf
+from operator import itemgetter
 from pathlib import Path
+from zlib import crc32
 
-from rosbags import rosbag1, rosbag2
+from mcap.data_stream import ReadDataStream
+from mcap.reader import SeekingReader
+from mcap.records import Chunk
+from rosbags.rosbag1 import Reader
 
+from robo_ml.replay.bags.cdr_loops import chunk_messages
 from robo_ml.replay.bags.part import Channel, Part, Record
+from robo_ml.replay.bags.salvage import UNPACK, mcap_channel
+
+_STAMP = itemgetter(1)
 
 
-def open_indexed(path: Path, ros1: bool) -> Part:
-    def reader() -> rosbag1.Reader | rosbag2.Reader:
-        return rosbag1.Reader(path) if ros1 else rosbag2.Reader(path)
+def open_mcap(path: Path) -> Part | None:
+    """None if the file is whole but has no index, as rosbag2's fastwrite preset leaves it. Raises if it is cut off."""
+    with path.open("rb") as file:
+        summary = SeekingReader(file).get_summary()
+    if not (summary and summary.statistics and summary.chunk_indexes and summary.channels):
+        return None
+    chunks = sorted(summary.chunk_indexes, key=lambda index: index.message_start_time)
 
     def records(topics: Collection[str]) -> Iterator[Record]:
-        with reader() as bag:
+        """In order of log time. Chunks may overlap, so what is not older than the next chunk waits for it."""
+        wanted = {number: channel.topic for number, channel in summary.channels.items() if channel.topic in topics}
+        useful = [c for c in chunks if not c.message_index_offsets or wanted.keys() & c.message_index_offsets]
+        waiting: list[Record] = []
+        with path.open("rb") as file:
+            for index, until in zip(useful, [*(c.message_start_time for c in useful[1:]), inf], strict=False):
+                file.seek(index.chunk_start_offset + 9)
+                chunk = Chunk.read(ReadDataStream(file))
+                content = UNPACK[chunk.compression](chunk.data)
+                if len(content) != chunk.uncompressed_size or (
+                    chunk.uncompressed_crc and crc32(content) != chunk.uncompressed_crc
+                ):
+                    raise ValueError("a chunk fails its checksum")
+                waiting = sorted(waiting + chunk_messages(content, wanted), key=_STAMP)
+                ready = bisect_left(waiting, until, key=_STAMP)
+                yield from waiting[:ready]
+                del waiting[:ready]
+
+    counts: Counter[Channel] = Counter()
+    for number, channel in summary.channels.items():
+        counts[mcap_channel(channel, summary.schemas)] += summary.statistics.channel_message_counts.get(number, 0)
+    return Part(counts, records)
+
+
+def open_ros1(path: Path) -> Part:
+    def records(topics: Collection[str]) -> Iterator[Record]:
+        with Reader(path) as bag:
             if wanted := [connection for connection in bag.connections if connection.topic in topics]:
                 for connection, stamp, raw in bag.messages(wanted):
                     yield connection.topic, stamp, raw
 
     counts: Counter[Channel] = Counter()
-    with reader() as bag:
+    with Reader(path) as bag:
         for c in bag.connections:
-            encoding = getattr(c.ext, "serialization_format", "ros1")
-            counts[Channel(c.topic, c.msgtype, encoding, c.msgdef.data)] += c.msgcount
+            counts[Channel(c.topic, c.msgtype, "ros1", c.msgdef.data)] += c.msgcount
     return Part(counts, records)

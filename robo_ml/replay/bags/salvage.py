@@ -25,13 +25,18 @@ from robo_ml.replay.bags.part import Channel
 MAX_RECORD = 2**30  # bytes
 Found = Iterator[tuple[Channel, int, bytes]]
 
-_UNPACK: dict[str, Callable[[bytes], bytes]] = {
+UNPACK: dict[str, Callable[[bytes], bytes]] = {
     "": bytes,
     "none": bytes,
     "bz2": lambda data: bz2.BZ2Decompressor().decompress(data),
     "lz4": lambda data: lz4.frame.LZ4FrameDecompressor().decompress(data),
     "zstd": lambda data: zstandard.ZstdDecompressor().decompressobj().decompress(data),
 }
+
+
+def mcap_channel(channel: records.Channel, schemas: dict[int, records.Schema]) -> Channel:
+    name, text = (schema.name, schema.data.decode()) if (schema := schemas.get(channel.schema_id)) else ("", "")
+    return Channel(channel.topic, name, channel.message_encoding, text)
 
 
 def walk_mcap(path: Path) -> Found:
@@ -43,7 +48,7 @@ def walk_mcap(path: Path) -> Found:
             body, whole = _sized(stream, 8)
             if opcode[0] == Opcode.CHUNK:
                 end = 32 + unpack_from("<I", body, 28)[0]
-                yield from walk(BytesIO(_UNPACK[body[32:end].decode()](body[end + 8 :])))
+                yield from walk(BytesIO(UNPACK[body[32:end].decode()](body[end + 8 :])))
             elif not whole or not opcode[0]:
                 return
             elif opcode[0] == Opcode.SCHEMA:
@@ -51,8 +56,7 @@ def walk_mcap(path: Path) -> Found:
                 schemas[schema.id] = schema
             elif opcode[0] == Opcode.CHANNEL:
                 new = records.Channel.read(ReadDataStream(BytesIO(body)))
-                name, text = (s.name, s.data.decode()) if (s := schemas.get(new.schema_id)) else ("", "")
-                channels[new.id] = Channel(new.topic, name, new.message_encoding, text)
+                channels[new.id] = mcap_channel(new, schemas)
             elif opcode[0] == Opcode.MESSAGE:
                 number, _, stamp = unpack_from("<HIQ", body)
                 yield channels[number], stamp, body[22:]
@@ -77,7 +81,7 @@ def walk_ros1(path: Path) -> Found:
                 continue
             body, whole = _sized(stream, 4)
             if kind == RecordType.CHUNK:
-                yield from walk(BytesIO(_UNPACK[head.get_string("compression")](body)))
+                yield from walk(BytesIO(UNPACK[head.get_string("compression")](body)))
             elif kind == RecordType.MSGDATA and whole:
                 yield channels[head.get_uint32("conn")], head.get_time("time"), body
 

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from robo_ml.errors import InputError
 from robo_ml.messages.wiring import Fields
+from robo_ml.replay.bags.cdr_loops import BOOL, COUNTED, MESSAGE, SINGLE, TEXT, Decoder, Encoder
 from robo_ml.replay.bags.part import Channel
 
 _IDL_PART = "=" * 80 + "\nIDL: "
 _SPEED_LIMIT = "std_msgs/Header header\nbool percentage\nfloat64 speed_limit"
-_BLANKS = {"string": "", "bool": False, "float32": 0.0, "float64": 0.0}
-_DEFAULTS = {"geometry_msgs/msg/Quaternion": {"w": 1.0}}  # rosbags drops the defaults of .msg files
-_ARRAY_TYPES = {"byte": "uint8", "char": "uint8"}
+_DEFAULTS = {("geometry_msgs/msg/Quaternion", "w"): 1.0}  # rosbags drops the defaults of .msg files
+_CODES = {"string": TEXT, "bool": BOOL, "float32": "f", "float64": "d", "byte": "B", "char": "B"}
+_CODES |= {f"int{bits}": code for bits, code in zip((8, 16, 32, 64), "bhiq", strict=True)}
+_CODES |= {f"uint{bits}": code for bits, code in zip((8, 16, 32, 64), "BHIQ", strict=True)}
+MAX_NESTING = 32
 
 
 @cache
@@ -40,8 +43,13 @@ def decoder(channel: Channel) -> Callable[[bytes], Any]:
         store = _defined_types(channel)
     else:
         raise InputError(f"the bag does not define its type {kind}; bags recorded with Iron or later do")
-    decode = store.deserialize_cdr if channel.encoding == "cdr" else store.deserialize_ros1
-    return lambda raw: decode(raw, kind)
+    if channel.encoding == "ros1":
+        return lambda raw: store.deserialize_ros1(raw, kind)
+    try:
+        little_endian = Decoder(layout(store, kind)).decode
+    except KeyError as error:
+        raise InputError(f"its type {kind} uses {error}, which cannot be read") from None
+    return lambda raw: little_endian(raw) if raw[1] == 1 else store.deserialize_cdr(raw, kind)
 
 
 def _defined_types(channel: Channel) -> Typestore:
@@ -57,44 +65,30 @@ def _defined_types(channel: Channel) -> Typestore:
     return store
 
 
-def encode(kind: str, fields: Fields) -> memoryview:
+def encode(kind: str, fields: Fields) -> bytes:
     """The CDR bytes of a standard message."""
-    return standard_types().serialize_cdr(_builder(kind)(fields), kind)
+    return _encoder(kind).encode(fields)
 
 
 @cache
-def _builder(kind: str) -> Callable[[Any], Any]:
-    """Makes an object with a message's attributes from its fields. Those left out come from the object's class."""
-    blanks: dict[str, Any] = {}
-    nested: dict[str, Callable[[Any], Any]] = {}
-    definitions: Any = standard_types().fielddefs[kind][1]
+def _encoder(kind: str) -> Encoder:
+    return Encoder(layout(standard_types(), kind))
+
+
+def layout(store: Typestore, kind: str, depth: int = 0) -> tuple[type, tuple[Any, ...]]:
+    """A type as cdr_loops takes it."""
+    if depth > MAX_NESTING:
+        raise InputError(f"its type is nested deeper than the limit of {MAX_NESTING}")
+    fields = []
+    definitions: Any = store.fielddefs[kind][1]
     for name, (shape, detail) in definitions:
-        if shape == Nodetype.BASE:
-            blanks[name] = _BLANKS.get(detail[0], 0)
-        elif shape == Nodetype.NAME:
-            nested[name] = _builder(detail)
-            blanks[name] = nested[name]({})
-        else:
-            (item_shape, item), length = detail
-            if item_shape == Nodetype.NAME:
-                nested[name] = partial(_each, _builder(item))
-            numeric = item_shape == Nodetype.BASE and item[0] != "string"
-            count = length if shape == Nodetype.ARRAY else 0
-            blanks[name] = np.zeros(count, _ARRAY_TYPES.get(item[0], item[0])) if numeric else []
-    message_class = type(kind, (), blanks | _DEFAULTS.get(kind, {}))
-
-    def build(fields: Any) -> Any:
-        if type(fields) is not dict:
-            return fields
-        message = message_class()
-        values = message.__dict__ = dict(fields)
-        for name, inner in nested.items():
-            if name in values:
-                values[name] = inner(values[name])
-        return message
-
-    return build
-
-
-def _each(build: Callable[[Any], Any], items: list[Any]) -> list[Any]:
-    return [build(item) for item in items]
+        count = SINGLE
+        if shape in (Nodetype.ARRAY, Nodetype.SEQUENCE):
+            count = detail[1] if shape == Nodetype.ARRAY else COUNTED
+            shape, detail = detail[0]
+        code, inner = (
+            (MESSAGE, layout(store, detail, depth + 1)) if shape == Nodetype.NAME else (_CODES[detail[0]], None)
+        )
+        blank: Any = {} if inner else "" if code == TEXT else _DEFAULTS.get((kind, name), 0)
+        fields.append((sys.intern(name), code, count, inner, blank if count == SINGLE else [blank] * max(count, 0)))
+    return type(kind, (), {"__slots__": tuple(field[0] for field in fields)}), tuple(fields)

@@ -37,6 +37,9 @@ class BagWriter:
         self._writer.close() if kind is None else self._writer.abort()
 
     def write(self, topic: Topic, nanoseconds: int, fields: Fields) -> None:
+        self.write_bytes(topic, nanoseconds, encode(topic.type, fields))
+
+    def write_bytes(self, topic: Topic, nanoseconds: int, raw: bytes) -> None:
         connection = self._connections.get(topic.name)
         if connection is None:
             connection = self._connections[topic.name] = self._writer.add_connection(
@@ -45,4 +48,4 @@ class BagWriter:
                 typestore=standard_types(),
                 offered_qos_profiles=[_LATCHED] if topic.latched else [],
             )
-        self._writer.write(connection, nanoseconds, encode(topic.type, fields))
+        self._writer.write(connection, nanoseconds, raw)

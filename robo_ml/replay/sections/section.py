@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Picture:
-    figure: Figure
+    figure: Figure | str
+    """A figure, or once drawn its PNG in base64."""
     caption: str
 
 
