@@ -82,11 +82,12 @@ class Space:
 def fit_space(
     pairs: Rows, weights: Rows, names: Sequence[str], columns: NDArray[np.intp]
 ) -> Generator[None, None, Space]:
-    """Fit to `pairs` of the cues `names`, pausing every millisecond or so. `weights` sum to 1."""
+    """Fit to `pairs` of the cues `names`, pausing every few milliseconds at most. `weights` sum to 1."""
     taxels = taxels_of(names)
     cues = levelled(pairs, taxels)
     width = cues.shape[2]
     mean = (weights @ cues[:, 0] + weights @ cues[:, 1]) / 2
+    yield
     cues = cues - mean
     scale = np.maximum(np.sqrt(weights @ cues[:, 1] ** 2), LEAST_SCALE)
     cues /= scale
@@ -94,6 +95,7 @@ def fit_space(
     steps = (cues[:, 1] - cues[:, 0]) / np.sqrt(2)
     rows, weights = cues.reshape(-1, width), np.repeat(weights, 2)
     driving = [place for place, name in enumerate(names) if name.startswith("odom.")] + [*range(len(names), width)]
+    yield
     nuisance = NUISANCE * _explained(steps, rows[:, driving], weights, driving)
     yield
     total = _scatter(rows, weights)
@@ -102,6 +104,7 @@ def fit_space(
     # Again, without the pairs that straddle a change, and with less say for rare, extreme windows.
     change, reach = (((table @ axes[:, :DIMENSIONS]) ** 2).sum(axis=1) for table in (steps, rows))
     alike = steps[change <= np.quantile(change, SAME_SURFACE)]
+    yield
     core = _scatter(rows, weights / (reach + np.quantile(reach, CORE) + 1e-9))
     axes, slowness = yield from _slowest(core, alike, nuisance)
     slow = axes[:, :DIMENSIONS]
