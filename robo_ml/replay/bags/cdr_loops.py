@@ -5,6 +5,7 @@ the array module, TEXT or MESSAGE; `count` is SINGLE, COUNTED or a fixed length;
 """
 
 from array import array
+from typing import Any
 
 import cython
 
@@ -126,7 +127,7 @@ class Encoder:
         return 0
 
     @cython.cfunc
-    def _message(self, layout: tuple, fields: object) -> object:
+    def _message(self, layout: tuple, fields: Any) -> Any:
         field: tuple
         code: cython.Py_UCS4
         count: cython.Py_ssize_t
@@ -153,7 +154,7 @@ class Encoder:
                 self._put(cython.cast(cython.p_char, packed), len(packed), _width(code))
 
     @cython.cfunc
-    def _one(self, code: cython.Py_UCS4, inner: object, value: object) -> object:
+    def _one(self, code: cython.Py_UCS4, inner: object, value: Any) -> Any:
         wide: cython.double
         narrow: cython.float
         whole: cython.ulonglong
