@@ -26,6 +26,7 @@ IMAGINED = 0.25  # the weight of a lesson about a speed other than the one drive
 FIRST_GUESS = 2.0  # while exploring, imagined lessons stop at this weight, so that trials decide
 WORST = 3.0  # budgets: a harder knock costs no more than this
 SLOWEST = 0.15  # of the maximum: a slower window says too little about the surface
+STEADY = 0.08  # of the maximum: if the speed changes more within a window, no one speed was driven
 MARGIN = 2  # windows on each side of a lesson that must share its cluster, as windows straddle surfaces
 LONGEST_GAP = 2.0  # seconds between windows
 TRIAL_WINDOWS, TRIAL_CHANCE, TRIAL_REACH = 12, 0.3, 2  # exploring: how long, how often, and how many steps away
@@ -55,13 +56,26 @@ class _Step(NamedTuple):
     """Speed over the whole window, as a share of the maximum."""
     load: float
     """Roughness, as a share of the budget."""
+    steady: bool
 
-    def rewards(self) -> list[float]:
-        """For each level: its progress, or a penalty if it is too rough. Roughness is taken to grow with speed."""
+    @property
+    def level(self) -> int:
+        return min(max(round((self.share - SHARES[0]) * 10), 0), TOP)
+
+    def rewards(self) -> dict[int, float]:
+        """For each level that this window speaks of: its progress, or a penalty if it is too rough.
+
+        Roughness is taken to be in proportion to speed. Far above the speed driven that is a poor guess, so such a
+        level counts only if the ride is too rough already, or would be smooth even with the square of the speed.
+        """
         if not (SLOWEST <= self.share < 2 and 0 <= self.load < inf):
-            return []
-        loads = (self.load * share / self.share for share in SHARES)
-        return [share if load <= 1 else -min(load, WORST) for share, load in zip(SHARES, loads, strict=True)]
+            return {}
+        rewards = {}
+        for level, share in enumerate(SHARES):
+            load = self.load * share / self.share
+            if level <= self.level + 1 or self.load > 1 or load * share / self.share <= 1:
+                rewards[level] = share if load <= 1 else -min(load, WORST)
+        return rewards
 
 
 class Advice:
@@ -128,7 +142,7 @@ class Advice:
 
     def limits(self) -> dict[int, float]:
         """The learned limit of each cluster, in m/s."""
-        return {c: SHARES[self._q.predict(row)] * self._terms[0] for row, c in enumerate(self._clusters) if c >= 0}
+        return {c: SHARES[self._learned(row)] * self._terms[0] for row, c in enumerate(self._clusters) if c >= 0}
 
     def figures(self) -> dict[str, float | int | str]:
         settings = self._settings
@@ -152,7 +166,8 @@ class Advice:
             self.rewind()
         self._speeds.append(speed)
         share = sum(self._speeds) / len(self._speeds) / self._settings.max_speed
-        self._recent.append(_Step(stamp, cluster, share, roughness / self._settings.vibration_budget))
+        steady = max(self._speeds) - min(self._speeds) < STEADY * self._settings.max_speed
+        self._recent.append(_Step(stamp, cluster, share, roughness / self._settings.vibration_budget, steady))
         return self._recent[-1]
 
     def _learn(self) -> None:
@@ -162,9 +177,9 @@ class Advice:
             return
         lesson = recent[MARGIN]
         if lesson.cluster >= 0 and (rewards := lesson.rewards()):
-            row, driven = self._row(lesson.cluster), np.abs(np.subtract(SHARES, lesson.share)).argmin()
-            for level, reward in enumerate(rewards):
-                if level == driven:
+            row = self._row(lesson.cluster)
+            for level, reward in rewards.items():
+                if level == lesson.level and lesson.steady:
                     self._q.learn(row, level, reward, row)
                 elif not self._settings.advice_explores or self._q.visits[row, level] < FIRST_GUESS:
                     self._q.learn(row, level, reward, row, IMAGINED)
@@ -179,9 +194,14 @@ class Advice:
     def _best(self, step: _Step) -> int:
         """A cluster that has no values yet is judged by this window alone. With nothing to go on, the level holds."""
         if step.cluster >= 0 and step.cluster in self._clusters:
-            return self._q.predict(self._clusters.index(step.cluster))
+            return self._learned(self._clusters.index(step.cluster))
         rewards = step.rewards()
-        return rewards.index(max(rewards)) if rewards else self._level
+        return max(rewards, key=rewards.__getitem__, default=self._level)
+
+    def _learned(self, row: int) -> int:
+        """Where every level is too rough, their penalties are much alike, and the slowest is the gentlest."""
+        best = self._q.predict(row)
+        return best if self._q.values[row, best] > 0 else 0
 
     def _detour(self) -> int:
         """Steps away from the best level."""
