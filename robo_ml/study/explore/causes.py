@@ -11,13 +11,14 @@ from robo_ml.algorithms.offline.bayesnet import BayesianNetwork
 from robo_ml.errors import InputError
 from robo_ml.replay.sections.section import Picture, Section, Table
 from robo_ml.study.explore.event_pictures import network_picture
-from robo_ml.study.explore.events import Events
+from robo_ml.study.explore.events import Columns, Events
 from robo_ml.study.explore.network_file import NetworkFile, Query
-from robo_ml.study.explore.rules import TROUBLE, phrase, when
+from robo_ml.study.explore.rules import LEAST_SECONDS, TROUBLE, phrase, when
 
 TITLE = "Network"
 MOST_ROWS = 16  # of one table or one answer
 MOST_IN_HEADLINE = 3
+FAST = "speed", "fast"
 
 Answer = tuple[Query, float, int]
 """A query with a value for every event, its probability, and the seconds in which its conditions held."""
@@ -29,7 +30,7 @@ def causes_section(events: Events, wanted: NetworkFile, unanswered: list[str]) -
     values = {event: events.values(event) for event in events.columns}
     network = BayesianNetwork(values, edges).fit(events.columns, wanted.prior)
     answers: list[Answer] = []
-    for query in wanted.queries or _usual_queries(network):
+    for query in wanted.queries or _usual_queries(network, events.columns):
         try:
             answers += _answers(network, events, query)
         except InputError as error:
@@ -62,19 +63,17 @@ def causes_section(events: Events, wanted: NetworkFile, unanswered: list[str]) -
     return section
 
 
-def _usual_queries(network: BayesianNetwork) -> Iterator[Query]:
+def _usual_queries(network: BayesianNetwork, columns: Columns) -> Iterator[Query]:
     """Each kind of trouble, on each surface or else at each speed. With no trouble in sight, fast driving."""
     values = network.values
-    given = next((event for event in ("surface", "speed", "door") if event in values), None)
-    asked = [item for item in TROUBLE if item[0] in values] or [("speed", "fast")]
-    for event, value in asked:
-        if (
-            given
-            and event in values
-            and event != given
-            and network.counts[event][..., values[event].index(value)].any()
-        ):
-            yield from (Query({event: value}, {given: condition}) for condition in values[given])
+    given = next((event for event in ("surface", "speed", "door") if event in values), "")
+    seen = [
+        (e, v) for e, v in (*TROUBLE, FAST) if e != given and e in values and (columns[e] == v).sum() >= LEAST_SECONDS
+    ]
+    for event, value in [item for item in seen if item != FAST] or seen:
+        for condition in values.get(given, ()):
+            if (columns[given] == condition).sum() >= LEAST_SECONDS:
+                yield Query({event: value}, {given: condition})
 
 
 def _answers(network: BayesianNetwork, events: Events, query: Query) -> list[Answer]:

@@ -74,7 +74,8 @@ def tree_section(events: Events, event: str | None, unanswered: list[str]) -> Se
     target, others = columns[event][known], {name: column[known] for name, column in columns.items() if name != event}
     usual, *_ = Counter(target.tolist()).most_common(1)[0]
     tree = id3(others, target, CHANCE, run_length(target == usual, target == usual))
-    value = dict(TROUBLE).get(event, usual)
+    value = {**dict(TROUBLE), "speed": "fast", "door": "closed"}.get(event, usual)
+    value = value if tree.counts[value] else usual
     section = Section("Tree", _explain(tree, event, value))
     caption = f"An ID3 tree for '{event}', without the splits that luck explains. Choose another event with --explain."
     section.parts = [Picture(tree_picture(tree, event, events.values(event)), caption)]
@@ -89,7 +90,7 @@ def _explain(tree: Tree, event: str, value: str) -> str:
     if not tree.split:
         return f"No other event explains '{event}', which is '{value}' in {share(tree):.0%} of seconds."
     branches = {name or "unknown": node for name, node in tree.branches.items()}
-    common = [name for name, node in branches.items() if node.counts.total() >= LEAST_SECONDS]
+    common = [name for name, node in branches.items() if node.counts.total() >= LEAST_SECONDS and name != "unknown"]
     low, *_, high = sorted(common if len(common) > 1 else branches, key=lambda name: share(branches[name]))
     return (
         f"'{tree.split}' says most about '{event}', which is '{value}' in {share(branches[high]):.0%} of seconds "

@@ -53,6 +53,8 @@ def _headline(found: Structure) -> str:
         text = f"About {suggested} surfaces, which blend into each other: methods find {min(counts)} to {max(counts)}."
     elif finer[0] > suggested:
         text = f"{suggested} kinds of ground stand apart, and may divide further, into about {finer[0]} surfaces."
+    elif 2 * counts.count(suggested) < len(counts):
+        text = f"Probably {suggested} surfaces, though methods find {min(counts)} to {max(counts)}."
     else:
         text = f"There are {suggested} distinct surfaces; {counts.count(suggested)} of {len(counts)} methods agree."
     if suggested > 1 and not found.space.knows_speed:
