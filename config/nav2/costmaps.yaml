@@ -26,7 +26,7 @@ local_costmap:
           marking: true
           clearing: false
           max_obstacle_height: 2.0
-          obstacle_max_range: 100.0  # every live bump is marked again after each clearing
+          obstacle_max_range: 2.5  # further away, odometry's drift would smear the marks
           expected_update_rate: 3.0
         eraser:  # removes the marks of bumps that have expired, and is silent otherwise
           topic: /obstacles/bumps_cleared
@@ -35,6 +35,7 @@ local_costmap:
           clearing: true
           max_obstacle_height: 2.0
           raytrace_max_range: 100.0
+          observation_persistence: 2.0
       door_filter:
         plugin: nav2_costmap_2d::KeepoutFilter
         filter_info_topic: /doors/filter_info
@@ -66,7 +67,7 @@ global_costmap:
           marking: true
           clearing: false
           max_obstacle_height: 2.0
-          obstacle_max_range: 100.0
+          obstacle_max_range: 2.5
           expected_update_rate: 3.0
         eraser:
           topic: /obstacles/bumps_cleared
@@ -75,6 +76,7 @@ global_costmap:
           clearing: true
           max_obstacle_height: 2.0
           raytrace_max_range: 100.0
+          observation_persistence: 2.0
       door_filter:
         plugin: nav2_costmap_2d::KeepoutFilter
         filter_info_topic: /doors/filter_info
