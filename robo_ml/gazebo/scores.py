@@ -15,6 +15,7 @@ from robo_ml.perception.samples import Scan
 
 DOOR_STATES = ("wall", "closed", "open")
 DOOR_RANGE = 3.0  # m
+BUMP_RANGE = 2.5  # m, within which Nav2 marks them
 SETTLE = {"door": 1.0, "floor": 2.0}  # seconds allowed for an answer to follow a change
 MOVING = 0.1  # m/s
 AJAR = 0.02  # rad from either stop beyond which a leaf is on the move
@@ -60,9 +61,10 @@ class Judge:
             if self._held(name, state, stamp) >= SETTLE["door"] and state:
                 self._doors[state].append(name in beliefs and DOOR_STATES[np.argmax(beliefs[name])] == state)
 
-    def bump(self, x: float, y: float) -> None:
-        """A published bump point, in the world."""
-        self._bumps.add(dist((x, y), layout.LOW_BOX) < max(layout.LOW_BOX_SIZE))
+    def bump(self, point: layout.Point, robot: layout.Point) -> None:
+        """A published bump point, in the world. Bumps are held by odometry, so far ones drift with it."""
+        if dist(point, robot) <= BUMP_RANGE:
+            self._bumps.add(dist(point, layout.LOW_BOX) < max(layout.LOW_BOX_SIZE))
 
     def _held(self, subject: str, state: str | None, stamp: float) -> float:
         if subject not in self._since or self._since[subject][0] != state:

@@ -138,7 +138,7 @@ class Tour(Node):
     def _on_bumps(self, message: Any) -> None:
         frame = {"map": IDENTITY, "odom": self._odom}.get(frame_of(message.header), self.route.pose)
         for x, y in columns(message, "x", "y"):
-            self.judge.bump(*frame.apply(x, y)[:2])
+            self.judge.bump(frame.apply(x, y)[:2], self.route.pose[:2])
 
     def _on_cluster(self, message: Any) -> None:
         self._cluster = message.data
