@@ -145,7 +145,7 @@ def test_a_rare_label_is_learned_and_noted(train, tmp_path):
         (["--set", "C=3"], "give --model too"),
         (["--model", "svm", "--set", "c=3"], "svm has no option 'c': it has C, gamma"),
         (["--model", "svm", "--set", "C=-1"], "svm could not be fitted"),
-        (["--model", "knn", "--set", "metric=chebyshev", "--set", "weights=distance"], "no deployed form"),
+        (["--target", "/joint_states:effort[0]", "--model", "knn", "--set", "metric=chebyshev"], "no deployed form"),
         (["--model", "logistic", "--budget", "0.001"], "raise --budget"),
         (["--folds", "1"], "--folds must be"),
         (["--ignore", "lidar"], "names no stream"),

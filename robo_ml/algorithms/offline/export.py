@@ -37,7 +37,9 @@ def check_agreement(model: Any, step: Step, x: Rows) -> None:
     """Raise ValueError unless `step` answers as `model` does. Unusual options, such as another metric, have no step."""
     rows = np.random.default_rng(0).choice(x, (3, 100)).mean(axis=0)  # blends, since models often agree on seen rows
     answers, expected = step(rows), model.predict(rows)
-    if is_classifier(model):
+    if hasattr(model, "predict_proba"):
+        agree = np.isclose(answers, model.predict_proba(rows), atol=1e-3).all(axis=1)
+    elif is_classifier(model):
         agree = model.classes_[answers.argmax(axis=1)] == expected
     else:
         agree = np.isclose(answers[:, 0], expected, atol=1e-3 * expected.std())

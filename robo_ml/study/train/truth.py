@@ -117,6 +117,6 @@ class FieldListener:
             values, own = np.array(self._values[bag]), table.about["bag"] == bag
             usable = np.abs(values) < LARGEST_TARGET
             stamps, values, ends = np.array(heard)[usable], values[usable], table.about["stamp"][own]
-            spans = np.searchsorted(stamps, np.c_[ends - LENGTH, ends], "right").tolist()
+            spans: Any = np.searchsorted(stamps, np.c_[ends - LENGTH, ends], "right")
             means[own] = [values[first:last].mean() if last > first else np.nan for first, last in spans]
         return Truth(means, np.isfinite(means))
