@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support.office import DOOR, Robot, door_file, office
+from support.office import DOOR, NEAR_WALL, Robot, door_file, office
 
 from robo_ml.demo.lidar import LIDARS
 from robo_ml.demo.scene import Scene, box, chair
@@ -106,7 +106,7 @@ def test_doors_move_to_the_map_frame_once_the_robot_is_localized():
 
 @pytest.mark.parametrize("lidar", LIDARS)
 def test_with_no_pose_the_door_ahead_is_open_then_closed_and_a_wall_is_a_wall(lidar):
-    robot = Robot(lidar=lidar, poses=None).stay(3, at=0.1 - 0.5j)
+    robot = Robot(office(extra=NEAR_WALL), lidar, poses=None).stay(3, at=0.1 - 0.5j)
     assert (robot.told["ahead"].state, robot.told["ahead"].clear_width) == ("open", pytest.approx(0.85, abs=0.15))
     assert robot.table[0, :2] == pytest.approx([1.5, 0.1], abs=0.15)
     robot.scene = office(0)

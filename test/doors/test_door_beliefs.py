@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.office import DOOR, SOLID, UP, Robot, door_file, office
+from support.office import DOOR, NEAR_WALL, SOLID, UP, Robot, door_file, office
 
 from robo_ml.demo.lidar import LIDARS
 from robo_ml.demo.phantoms import Speckle
@@ -32,10 +32,10 @@ def sighting(scene, place=-0.5j, span=DOOR, change=None):
 
 @pytest.mark.parametrize("lidar", LIDARS)
 def test_every_lidar_sees_a_door_open_and_shut_within_half_a_second(listed, lidar):
-    robot = listed(office(90), lidar=lidar).stay(2)
+    robot = listed(office(90, extra=NEAR_WALL), lidar=lidar).stay(2)
     robot.scene = office(0)
     assert robot.stay(0.4).lab.p_closed > 0.9
-    robot.scene = office(90)
+    robot.scene = office(90, extra=NEAR_WALL)
     assert robot.stay(0.4).lab.p_open > 0.9
     assert [state for _, state in robot.events if state != "unknown"] == ["open", "closed", "open"]
 

@@ -57,7 +57,10 @@ def test_a_node_loads_no_offline_library_and_one_blas_thread(rig, live):
     probe = "from robo_ml.cli import main; import os; main(['live', 'x']); print(os.environ['OPENBLAS_NUM_THREADS'])"
     for given, used in (({}, "1"), ({"OMP_NUM_THREADS": "3"}, "3")):
         inherited = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
-        assert subprocess.check_output([sys.executable, "-c", probe], env=inherited | given, text=True).strip() == used
+        assert (
+            subprocess.check_output([sys.executable, "-I", "-c", probe], env=inherited | given, text=True).strip()
+            == used
+        )
 
 
 def test_a_parameter_file_as_windows_saves_it_applies_in_a_namespace(rig, live, tmp_path):

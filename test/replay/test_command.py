@@ -36,7 +36,7 @@ def read(path, topic):
 def assert_only_blanked(before, after):
     for old, new in zip(before, after, strict=True):
         assert (new.header.stamp.nanosec, new.header.frame_id) == (old.header.stamp.nanosec, old.header.frame_id)
-        assert (np.isnan(new.ranges) | (new.ranges == old.ranges)).all()
+        assert (np.isnan(new.ranges) | np.equal(new.ranges, old.ranges)).all()
 
 
 def test_a_replay_writes_everything_and_the_same_again(drive, tmp_path, capsys):

@@ -16,6 +16,8 @@ from robo_ml.perception.samples import Contact, Transform
 UP = np.pi / 2
 DOOR, SOLID = (-0.45, 1.0, 0.45, 1.0), (2.55, 1.0, 3.45, 1.0)
 """The doorway, and a stretch of the same wall. The corridor runs along y = 0, and the room is above it."""
+NEAR_WALL = [(-3 + 2.4j, 3 + 2.4j)]
+"""Something behind the door within the range of every lidar."""
 
 
 def office(degrees=90, width=0.9, extra=(), posts=()):

@@ -50,7 +50,8 @@ class Filler(Preparation):
     def _step(self, x: Rows, y: Any) -> Step:
         mean, scale = mean_and_scale(x)
         scores = Standardize(mean, scale)(x)
-        return Fill(mean, scale, np.linalg.inv(scores.T @ scores / len(x) + _floor(x, self.FLOOR) * np.eye(len(mean))))
+        covariance = scores.T @ scores / len(x) + _floor(x, self.FLOOR) * np.eye(len(mean))
+        return Fill(mean, scale, np.linalg.inv(covariance).astype(np.float64))
 
 
 class Whitener(Preparation):
