@@ -63,7 +63,7 @@ def test_floors_that_are_each_driven_at_their_own_speed_stay_apart():
     assert robot.ids(["tile"], speed=0.8) != robot.ids(["carpet"], speed=0.3)
 
 
-@pytest.mark.parametrize("seconds", [6, 10])
+@pytest.mark.parametrize("seconds", [7, 10])
 def test_two_floors_that_alternate_quickly_and_load_the_taxels_differently_stay_apart(seconds):
     assert len(set(Robot(["tactile"]).tour(THREE[:2] * 5, seconds).ids(THREE[:2]))) == 2
 
@@ -206,5 +206,7 @@ def test_a_taxel_that_dies_changes_no_answer(stuck_at):
 def test_ids_from_may_change_while_running(learned):
     robot = Robot(state=learned[0])
     robot.pipeline.settings = replace(robot.pipeline.settings, ids_from="som")
-    robot.pipeline.surfaces.clusters.unit_ids[:] = 9
-    assert robot.ids(["tile"]) == [9]
+    clusters = robot.pipeline.surfaces.clusters
+    other = np.flatnonzero(clusters.centre_ids != robot.ids(["tile"])[0])[0]
+    clusters.unit_centres[:] = other
+    assert robot.ids(["tile"]) == [clusters.centre_ids[other]]

@@ -65,7 +65,12 @@ def test_a_known_sensor_that_slows_down_for_a_while_loses_nothing(learned):
 
 @pytest.mark.parametrize(
     ("part", "key"),
-    [("memory", "tags"), ("memory", "pairs"), ("clusters", "centre_ids"), ("clusters", "unit_ids")],
+    [
+        ("memory", "tags"),
+        ("memory", "pairs"),
+        ("clusters", "centre_ids"),
+        *(("clusters", k) for k in ("shapes", "unit_centres")),
+    ],
 )
 @pytest.mark.parametrize(
     "damage", [lambda a: a[1:], lambda a: np.full(a.shape, 1e6 if a.dtype.kind == "i" else np.nan)]

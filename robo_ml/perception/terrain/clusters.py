@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,8 @@ from robo_ml.perception.terrain.space import DIMENSIONS, Rows, Space, fit_space,
 LEAST_CENTRES = 16
 LEAST_SHARE = 0.03  # of the weight in a fit, for a cluster however new or rare
 REHEARSED = 200  # remembered windows that the SOM sees again at each refit
-TRUST = 0.25  # of a window's squared distance, in the log likelihood: windows overlap, so each says little that is new
+TRUST = 0.5  # power of a window's likelihood: windows overlap, so each says less that is new
+ROUND_WINDOWS = 30  # imagined windows, spread alike in all directions, that steady the shape of a small centre
 FAMILIAR = 0.95  # share of remembered windows with a novelty under 1
 
 
@@ -39,21 +40,26 @@ class Clusters:
     space: Space
     means: OnlineKMeans
     centre_ids: Labels
+    shapes: Rows
+    """For each centre, the matrix that whitens its windows."""
     som: SelfOrganizingMap
-    unit_ids: Labels
-    spread: float
-    """Variance about a centre, along one direction."""
+    unit_centres: Labels
     usual_error: float
     """The SOM's squared quantization error at a novelty of 1."""
+
+    @property
+    def unit_ids(self) -> Labels:
+        return self.centre_ids[self.unit_centres]
 
     def feel(self, cues: Rows, by_som: bool) -> Felt:
         """`cues` are those in use, with none missing."""
         (place,), (rest,) = self.space.project(cues[None])
-        points, ids = (self.som.weights, self.unit_ids) if by_som else (self.means.centres, self.centre_ids)
+        points = self.som.weights if by_som else self.means.centres
+        owners = self.unit_centres if by_som else np.arange(len(points))
         likelihood = np.zeros(MOST_CLUSTERS)
-        features_loops.likelihoods(place, points, ids, TRUST / self.spread, likelihood)
+        features_loops.likelihoods(place, points, owners, self.shapes, self.centre_ids, likelihood)
         unit, error = self.som.quantize(place)
-        return Felt(place, likelihood, unit, sqrt((error + rest) / self.usual_error))
+        return Felt(place, (likelihood / likelihood.max()) ** TRUST, unit, sqrt((error + rest) / self.usual_error))
 
     def complete(self, cues: Rows, memory: Memory) -> Rows:
         """The cues in use, with missing ones taken from the remembered windows that are most alike in the rest."""
@@ -66,8 +72,8 @@ class Clusters:
 
     def state(self) -> State:
         learners = {"space": self.space.state(), "means": self.means.state(), "som": self.som.state()}
-        scales = np.array([self.spread, self.usual_error])
-        return learners | {"centre_ids": self.centre_ids.copy(), "unit_ids": self.unit_ids.copy(), "scales": scales}
+        arrays = {name: getattr(self, name).copy() for name in ("centre_ids", "shapes", "unit_centres")}
+        return learners | arrays | {"usual_error": self.usual_error}
 
     @staticmethod
     def from_state(state: State, names: Sequence[str]) -> Clusters:
@@ -75,11 +81,18 @@ class Clusters:
         means, som = grouping.holding(centres, state["means"]["counts"]), SelfOrganizingMap(DIMENSIONS)
         som.restore(state["som"])
         centre_ids = stored_array(state, "centre_ids", (len(centres),), np.intp)
-        unit_ids = stored_array(state, "unit_ids", (len(som.weights),), np.intp)
-        scales, ids = stored_array(state, "scales", (2,)), np.append(centre_ids, unit_ids)
-        if ids.min() < 0 or ids.max() >= MOST_CLUSTERS or scales.min() <= 0:
-            raise ValueError("saved ids or scales are out of range")
-        return Clusters(Space.from_state(state["space"], names), means, centre_ids, som, unit_ids, *scales.tolist())
+        shapes = stored_array(state, "shapes", (len(centres), DIMENSIONS, DIMENSIONS))
+        owners, usual = stored_array(state, "unit_centres", (len(som.weights),), np.intp), float(state["usual_error"])
+        if (
+            centre_ids.min() < 0
+            or centre_ids.max() >= MOST_CLUSTERS
+            or owners.min() < 0
+            or owners.max() >= len(centres)
+        ):
+            raise ValueError("saved ids are out of range")
+        if not 1 <= usual < inf or shapes.diagonal(axis1=1, axis2=2).min() <= 0:
+            raise ValueError("saved scales are out of range")
+        return Clusters(Space.from_state(state["space"], names), means, centre_ids, shapes, som, owners, usual)
 
 
 class Refit(NamedTuple):
@@ -114,7 +127,7 @@ def refit(
     own = grouping.holding(centres, np.ones(len(centres))).assign(middles)[0]
     centres, own = centres[np.unique(own)], np.unique(own, return_inverse=True)[1]
     means = grouping.holding(centres, np.full(len(centres), grouping.RECALL))
-    ends, squared = means.assign(both)
+    ends = means.assign(both)[0]
     step = float(np.quantile(np.linalg.norm(places[:, 1] - places[:, 0], axis=1), 0.25))
     groups = grouping.group_centres(centres, ends.reshape(-1, 2), step, _names_of(own, memory.named, names), *count)
     ids = grouping.inherit_ids(groups[own], memory.ids, memory.named, spare, count[1])[groups]
@@ -125,9 +138,17 @@ def refit(
     yield
     usual = np.quantile(som.assign(places[:, 1])[1] + rests[:, 1], FAMILIAR)
     usual *= 1 + overfit(len(columns), len(pairs)) / 2  # new windows fit less well than those that were fitted
-    unit_ids = ids[means.assign(som.weights)[0]]
-    spread = max(squared.mean() / DIMENSIONS, 1e-3)
-    return Refit(Clusters(space, means, ids, som, unit_ids, float(spread), max(float(usual), 1.0)), own)
+    yield
+    shapes = _shapes(places - centres[own, None], own)
+    return Refit(Clusters(space, means, ids, shapes, som, means.assign(som.weights)[0], max(float(usual), 1.0)), own)
+
+
+def _shapes(offsets: Rows, centres: Labels) -> Rows:
+    """For each centre, the inverse Cholesky factor of the covariance of its pairs' `offsets` from it."""
+    usual = max(float((offsets**2).mean()), 1e-3) * np.eye(DIMENSIONS)
+    owns = [offsets[centres == centre].reshape(-1, DIMENSIONS) for centre in range(centres.max() + 1)]
+    spreads = [(own.T @ own + ROUND_WINDOWS * usual) / (len(own) + ROUND_WINDOWS) for own in owns]
+    return np.linalg.inv(np.linalg.cholesky(spreads)).astype(np.float64, order="C")
 
 
 def _unrest(places: Rows, centres: Labels) -> Rows:

@@ -8,6 +8,7 @@ if False:  # for linters; the .pxd supplies C's
 
 LARGEST = cython.declare(cython.double, 1e12)  # a reading beyond this is garbage
 FLOOR = cython.declare(cython.double, 1e-9)  # under every power, so that silence has a logarithm
+FREEDOM = cython.declare(cython.double, 8.0)  # degrees, of Student's t: another day's run strays far from a centre
 
 
 def pool(samples: cython.double[:, ::1], series: cython.double[:, ::1]) -> None:
@@ -123,22 +124,29 @@ def squeeze(
 def likelihoods(
     place: cython.double[::1],
     points: cython.double[:, ::1],
+    owners: cython.Py_ssize_t[::1],
+    shapes: cython.double[:, :, ::1],
     ids: cython.Py_ssize_t[::1],
-    sharpness: cython.double,
     out: cython.double[::1],
 ) -> None:
-    """Raise `out` at each point's id to the Gaussian odds of `place` under that point, against the nearest point."""
-    least: cython.double = LARGEST * LARGEST
+    """Raise `out` at each id to the highest density of `place` under a Student's t about one of its points.
+
+    A point has the shape and the id of its owner. A shape is lower triangular, and whitens offsets from the point.
+    """
+    size: cython.Py_ssize_t = place.shape[0]
     squared: cython.double
-    scoring: cython.int
+    height: cython.double
+    offset: cython.double
     point: cython.Py_ssize_t
+    owner: cython.Py_ssize_t
     i: cython.Py_ssize_t
-    for scoring in range(2):
-        for point in range(points.shape[0]):
-            squared = 0.0
-            for i in range(place.shape[0]):
-                squared += (points[point, i] - place[i]) * (points[point, i] - place[i])
-            if scoring:
-                out[ids[point]] = max(out[ids[point]], exp(sharpness * (least - squared)))
-            else:
-                least = min(least, squared)
+    j: cython.Py_ssize_t
+    for point in range(points.shape[0]):
+        owner, squared, height = owners[point], 0.0, 1.0
+        for i in range(size):
+            offset = 0.0
+            for j in range(i + 1):
+                offset += shapes[owner, i, j] * (place[j] - points[point, j])
+            squared += offset * offset
+            height *= shapes[owner, i, i]
+        out[ids[owner]] = max(out[ids[owner]], height * exp(-(FREEDOM + size) / 2 * log(1 + squared / FREEDOM)))

@@ -17,9 +17,9 @@ from robo_ml.perception.terrain import features_loops
 Rows = NDArray[np.float64]
 
 DIMENSIONS = 8
-SAME_SURFACE = 0.75  # share of the pairs, the most alike, that are taken to lie on one surface
+SAME_SURFACE = 0.9  # share of the pairs, the most alike, that are taken to lie on one surface
 RIDGE = 0.02  # of a cue's variance: the least that counts as its noise
-NUISANCE = 5.0  # times the variance that speed, turning or pressure explain is counted as noise
+NUISANCE = 15.0  # times the variance that speed, turning or pressure explain is counted as noise
 LEAST_CHANGE = 0.004  # of their variance: with less change than this within pairs, their effect is not believed
 LEVEL_WIDTH = 0.125  # deviations: half the width of what counts as one speed or one pressure
 ROBUST_ROUNDS = 3
