@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import rclpy
-from geometry_msgs.msg import TransformStamped, Twist
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
@@ -24,7 +24,7 @@ from robo_ml.gazebo import layout, truth
 from robo_ml.gazebo.route import STOP, Route, Stuck, walker_goal
 from robo_ml.gazebo.scores import DOOR_STATES, Judge, describe
 from robo_ml.messages.inputs import frame_of, pose_of, scan_input, seconds
-from robo_ml.nodes.convert import fill
+from robo_ml.nodes.convert import encode
 from robo_ml.perception.pose import IDENTITY, Pose
 from robo_ml.perception.samples import Transform
 from robo_ml.perception.settings import ScanSettings
@@ -36,13 +36,13 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SCAN = scan_input(ScanSettings())
 
 
-def transform(stamp: Any, parent: str, child: str, pose: Pose) -> Any:
+def transform(stamp: Any, parent: str, child: str, pose: Pose) -> bytes:
     place = {
         "translation": dict(zip("xyz", pose[:3], strict=True)),
         "rotation": dict(zip("xyzw", pose[3:], strict=True)),
     }
     fields = {"header": {"stamp": stamp, "frame_id": parent}, "child_frame_id": child, "transform": place}
-    return TFMessage(transforms=[fill(TransformStamped(), fields)])
+    return encode("tf2_msgs/TFMessage", {"transforms": [fields]})
 
 
 def columns(cloud: Any, *names: str) -> list[list[float]]:
@@ -110,7 +110,7 @@ class Tour(Node):
                 self._look(now, abs(message.twist.twist.linear.x))
 
     def drive(self, forward: float, turn: float) -> None:
-        self._drive.publish(fill(Twist(), {"linear": {"x": forward}, "angular": {"z": turn}}))
+        self._drive.publish(encode("geometry_msgs/Twist", {"linear": {"x": forward}, "angular": {"z": turn}}))
 
     def _look(self, now: float, speed: float) -> None:
         for name, angle in self.route.doors.items():

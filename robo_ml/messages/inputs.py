@@ -30,8 +30,8 @@ def scan_input(settings: ScanSettings) -> Input:
     return role("scan", settings.scan_topic, "sensor_msgs/msg/LaserScan", _scan)
 
 
-def imu_input(settings: ImuSettings) -> Input:
-    return role("imu", settings.imu_topic, "sensor_msgs/msg/Imu", _imu)
+def imu_input(settings: ImuSettings, period: float = 0.0) -> Input:
+    return role("imu", settings.imu_topic, "sensor_msgs/msg/Imu", _imu, period=period)
 
 
 def signal_input(name: str, topic: str, kind: str, path: str) -> Input:

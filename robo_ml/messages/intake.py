@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from struct import Struct
 from typing import Any
 
 from robo_ml.errors import InputError
@@ -16,6 +17,7 @@ from robo_ml.perception.pipeline import Pipeline
 from robo_ml.perception.samples import Odometry, Transform
 
 HEALTH = Topic("diagnostics", DIAGNOSTICS)
+_STAMP = Struct("<4xiI")  # of a header, in ROS 1 and in little-endian CDR
 
 
 @dataclass(eq=False)
@@ -52,9 +54,24 @@ class Route:
     count: int = 0
     troubled: bool = False
 
+    def skips(self, raw: bytes) -> bool:
+        """Whether this message comes too soon to be needed, which its first bytes tell. For inputs with a period."""
+        if len(raw) < _STAMP.size:
+            return False
+        sec, nanosec = _STAMP.unpack_from(raw)
+        soon: bool = 0 < sec + nanosec * 1e-9 - self.track.header < self.input.period
+        self.count += soon
+        return soon
+
     def report(self, kind: str, problem: str | None) -> None:
         for stage in self.stages:
             stage.pipeline.report(f"{kind} {self.input.role}", problem)
+
+    def blame(self, stages: list[Stage], error: Exception) -> None:
+        self.troubled = True
+        why = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        for stage in stages:
+            stage.pipeline.report(f"fault {self.input.role}", f"a message for {self.input.role} was skipped: {why}")
 
 
 class Intake:
@@ -92,14 +109,14 @@ class Intake:
                 elif type(sample) is Odometry:
                     self.frames.add_odometry(sample)
         except Exception as error:
-            self._blame(route, route.stages, error)
+            route.blame(route.stages, error)
             return
         for sample in samples:
             for stage in route.stages:
                 try:
                     results = stage.pipeline.feed(sample)
                 except Exception as error:
-                    self._blame(route, [stage], error)
+                    route.blame([stage], error)
                     continue
                 for result in results:
                     yield stage, result
@@ -115,10 +132,3 @@ class Intake:
         if clock.jumps != jumps:
             self.rewind()
         return stamp
-
-    @staticmethod
-    def _blame(route: Route, stages: list[Stage], error: Exception) -> None:
-        route.troubled = True
-        why = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        for stage in stages:
-            stage.pipeline.report(f"fault {route.input.role}", f"a message for {route.input.role} was skipped: {why}")

@@ -25,6 +25,7 @@ REMOVED = Topic("obstacles/removed", CLOUD)
 BUMPS = Topic("obstacles/bumps", CLOUD)
 BUMPS_CLEARED = Topic("obstacles/bumps_cleared", CLOUD)
 
+TILT_PERIOD = 0.028  # seconds between the IMU readings that are used
 XYZ = "x", "y", "z"
 _SCAN_FIELDS = (
     "header",
@@ -41,7 +42,7 @@ _POINT_TYPES = dict(enumerate(("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"), 
 
 def _inputs(settings: ObstacleSettings) -> list[Input]:
     corrections = Input("corrections", settings.corrections_topic, CLOUD, _corrections, command=True)
-    return [scan_input(settings), imu_input(settings), contact_input(settings), corrections]
+    return [scan_input(settings), imu_input(settings, TILT_PERIOD), contact_input(settings), corrections]
 
 
 def _corrections(_: Input, m: Any, stamp: float) -> Sequence[Correction]:

@@ -36,6 +36,8 @@ class Input:
     command: bool = False
     """Rare messages meant for us: read reliably, never guessed in a bag, and not missed when silent."""
     latched: bool = False
+    period: float = 0.0
+    """Seconds: a message stamped sooner after the last one that was taken is not needed."""
 
 
 @dataclass(frozen=True)

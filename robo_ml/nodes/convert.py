@@ -1,16 +1,19 @@
-"""From a message's fields to an rclpy message."""
+"""Between bytes and messages, for installed types. Nodes take and send bytes, which costs less than rclpy's objects."""
 
 from __future__ import annotations
 
 import re
-from array import array
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-import numpy as np
-
+from robo_ml.messages.cdr import Definition, layout
+from robo_ml.messages.cdr_loops import COUNTED, SINGLE, Decoder, Encoder
 from robo_ml.messages.wiring import Fields
+
+_FIELD = re.compile(r"(sequence<)?([\w/ ]+)[^\[]*(?:\[(\d+)\])?")
+_IDL_NAMES = {"float": "float32", "double": "float64", "boolean": "bool", "octet": "byte"}
 
 
 @cache
@@ -23,23 +26,36 @@ def message_class(kind: str) -> Any:
     return found
 
 
-def fill(message: Any, fields: Fields) -> Any:
-    for name, value in fields.items():
-        kind = type(value)
-        if kind is dict:
-            fill(getattr(message, name), value)
-            continue
-        if kind is np.ndarray and isinstance(blank := getattr(message, name), array):
-            value = array(blank.typecode, value.astype(blank.typecode, copy=False).tobytes())  # rclpy's fast path
-        elif kind is list and value and type(value[0]) is dict:
-            item_class = _item_class(message.__class__, name)
-            value = [fill(item_class(), item) for item in value]
-        elif kind is int and type(getattr(message, name)) is bytes:
-            value = bytes([value])
-        setattr(message, name, value)
-    return message
+def decoder(kind: str) -> Callable[[bytes], Any]:
+    """What our decoder cannot read, such as big-endian bytes or a wstring, goes to rclpy's."""
+    from rclpy.serialization import deserialize_message
+
+    slow = partial(deserialize_message, message_type=message_class(kind))
+    try:
+        fast = Decoder(layout(define, kind)).decode
+    except KeyError:
+        return slow
+
+    def decode(raw: bytes) -> Any:
+        try:
+            return fast(raw) if raw[1] == 1 else slow(raw)
+        except ValueError:
+            return slow(raw)
+
+    return decode
+
+
+def encode(kind: str, fields: Fields) -> bytes:
+    return _encoder(kind).encode(fields)
 
 
 @cache
-def _item_class(owner: Any, name: str) -> Any:
-    return message_class(re.findall(r"\w+/\w+", owner.get_fields_and_field_types()[name])[0])
+def _encoder(kind: str) -> Encoder:
+    return Encoder(layout(define, kind))
+
+
+def define(kind: str) -> Definition:
+    """A message with no fields is sent as one byte."""
+    for name, text in (message_class(kind).get_fields_and_field_types() or {"_": "uint8"}).items():
+        listed, of, length = _FIELD.findall(text)[0]
+        yield name, _IDL_NAMES.get(of, of), COUNTED if listed else int(length or SINGLE)

@@ -14,7 +14,7 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 
 from robo_ml.messages.intake import Intake, Route
 from robo_ml.messages.wiring import Input
-from robo_ml.nodes.convert import message_class
+from robo_ml.nodes.convert import decoder, message_class
 
 SILENCE = 3.0  # seconds without a message before a topic is called silent
 SCAN_QUEUE, QUEUE = 5, 100  # messages; older ones are dropped, which bounds the delay under overload
@@ -62,8 +62,9 @@ class Inlets:
                 inlet.subscription = self._node.create_subscription(
                     message_class(kind),
                     source.topic,
-                    partial(self._receive, inlet.route),
+                    partial(self._take, inlet.route, decoder(kind)),
                     qos(source),
+                    raw=True,
                     qos_overriding_options=QoSOverridingOptions.with_default_policies(),
                 )
             except ImportError:
@@ -88,6 +89,16 @@ class Inlets:
         for inlet in self._inlets:
             if inlet.subscription is not None:
                 self._node.destroy_subscription(inlet.subscription)
+
+    def _take(self, route: Route, decode: Callable[[bytes], Any], raw: bytes) -> None:
+        if route.input.period and route.skips(raw):
+            return
+        try:
+            message = decode(raw)
+        except Exception as error:  # an exception in a callback would end the process
+            route.blame(route.stages, error)
+        else:
+            self._receive(route, message)
 
     def _complaint(self, inlet: Inlet) -> str | None:
         """Why a silent topic matters, if it does. Most inputs are optional, and some speak only now and then."""

@@ -10,7 +10,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.qos_overriding_options import QoSOverridingOptions
 
 from robo_ml.messages.wiring import Outgoing, Topic
-from robo_ml.nodes.convert import fill, message_class
+from robo_ml.nodes.convert import encode, message_class
 
 QUEUE = 10
 
@@ -29,7 +29,7 @@ class Outlets:
         for topic, fields in messages:
             publisher = self._publishers[topic.name] if topic.name in self._publishers else self._advertise(topic)
             if publisher is not None and (topic.latched or publisher.get_subscription_count()):
-                publisher.publish(fill(publisher.msg_type(), fields()))
+                publisher.publish(encode(topic.type, fields()))
 
     def close(self) -> None:
         for publisher in filter(None, self._publishers.values()):

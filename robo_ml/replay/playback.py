@@ -30,6 +30,8 @@ class Feed:
     decode: Callable[[bytes], Any]
     routes: list[Route] = field(default_factory=list)
     undecodable: int = 0
+    sparse: bool = False
+    """Some route needs only a part of the messages."""
 
 
 class Playback:
@@ -94,12 +96,15 @@ class Playback:
                     first = received
                 if not number % PROGRESS_STEP:
                     bar.update(PROGRESS_STEP)
+                routes = [route for route in feed.routes if not route.skips(raw)] if feed.sparse else feed.routes
+                if not routes:
+                    continue
                 try:
                     message = feed.decode(raw)
                 except Exception:
                     feed.undecodable += 1
                     continue
-                for route in feed.routes:
+                for route in routes:
                     for stage, result in receive(route, message, received):
                         yield stage.wiring, result
         self.damage += bag.damage
@@ -126,6 +131,7 @@ class Playback:
                 self.missing[source.role] = f"{choice.topic} cannot be read: {error}"
                 continue
             feed.routes.append(route)
+            feed.sparse |= source.period > 0
             feeds[choice.topic], self.found[source.role] = feed, choice.topic
         self._open = bag, feeds
 

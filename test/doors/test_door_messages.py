@@ -9,15 +9,15 @@ from robo_ml.messages.doors import WIRING
 @pytest.mark.parametrize("poses", ["map", None])
 def test_rclpy_can_send_every_message(tmp_path, poses):
     serialization = pytest.importorskip("rclpy.serialization")
-    from robo_ml.nodes.convert import fill, message_class
+    from robo_ml.nodes.convert import encode, message_class
 
     robot = Robot(poses=poses, doors_file=door_file(tmp_path) if poses else "").stay(3)
     robot.scene, last = office(0), {}
     for news in robot.stay(4).news:
         for topic, fields in WIRING.outgoing(news):
-            kind = message_class(topic.type)
-            sent = serialization.serialize_message(fill(kind(), fields()))
-            last[topic.name] = serialization.deserialize_message(sent, kind)
+            last[topic.name] = serialization.deserialize_message(
+                encode(topic.type, fields()), message_class(topic.type)
+            )
     name = "lab" if poses else "ahead"
     assert last[f"doors/{name}/open"].data < 0.1
     assert last["doors/events"].status[0].message == "closed"

@@ -20,7 +20,7 @@ import rclpy
 import yaml
 from rclpy.executors import ExternalShutdownException
 
-from robo_ml.nodes.convert import fill, message_class
+from robo_ml.nodes.convert import encode, message_class
 
 
 def pick(message, names="xyz"):
@@ -84,7 +84,9 @@ def connect(ros, gz, entry):
     gz_type = getattr(import_module(f"{GZ_MSGS}.{name.lower()}_pb2"), name)
     if entry["direction"] == "GZ_TO_ROS":
         convert, publisher = TO_ROS[name, ros_type.__name__], ros.create_publisher(ros_type, ros_topic, 10)
-        gz.subscribe(gz_type, gz_topic, lambda message: publisher.publish(fill(ros_type(), convert(message))))
+        gz.subscribe(
+            gz_type, gz_topic, lambda message: publisher.publish(encode(entry["ros_type_name"], convert(message)))
+        )
     else:
         convert, publisher = TO_GZ[name, ros_type.__name__], gz.advertise(gz_topic, gz_type)
         ros.create_subscription(ros_type, ros_topic, lambda message: publisher.publish(gz_type(**convert(message))), 10)

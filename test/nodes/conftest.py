@@ -2,11 +2,12 @@ import time
 from itertools import count
 
 import pytest
+from support.rclpy_messages import fill
 
 from robo_ml.messages.catalogue import wiring
 from robo_ml.messages.intake import HEALTH
 from robo_ml.nodes.command import new_executor
-from robo_ml.nodes.convert import fill, message_class
+from robo_ml.nodes.convert import message_class
 
 NAMESPACES = (f"/robot{number}" for number in count())
 

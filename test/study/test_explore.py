@@ -13,9 +13,9 @@ from robo_ml.demo.tour import CONTACT, IMU, ODOM, SCAN, START, Tour
 from robo_ml.messages.terrain import WIRING
 from robo_ml.perception.frames import Frames
 from robo_ml.perception.store import StateStore
-from robo_ml.replay.playback import Playback
 
 pytest.importorskip("pyagrum")
+Playback = pytest.importorskip("robo_ml.replay.playback").Playback
 
 
 @pytest.fixture(scope="module")

@@ -14,13 +14,18 @@ if False:  # for linters; the .pxd supplies these
 PLAIN_BEAMS = cython.declare(cython.int, 8)  # a smooth segment with this many beams...
 PLAIN_WIDTH = cython.declare(double, 0.3)  # ...and this many metres is beyond doubt, unless it may be the floor
 KNOWN_BEAMS = cython.declare(cython.int, 5)  # and so is one with this many that the last scan had too
+SHARED_ANGLE = cython.declare(double, 0.0062)  # radians from the first to the last beam that share a row, at most...
+SHARED_DEPTH = cython.declare(double, 0.015)  # ...and metres by which their ranges differ from the first's
 
 
-@cython.locals(known=cython.bint, k=cython.int, i=cython.int, tail=cython.int)
+@cython.locals(known=cython.bint, k=cython.int, i=cython.int, tail=cython.int, first=cython.int, span=cython.int)
 def pick_doubtful(now: Sweep, earlier: list) -> cython.int:
-    """List the returns that need judging in `now.beam`, a segment's together, and count them."""
+    """Give a row to each return that needs judging, a segment's together, and count the rows.
+
+    On a fine lidar, neighbours at one range share a row, which describes the middle one.
+    """
     sight: Sight = Sight(now, earlier[0] if earlier else now)
-    now.rows, known = 0, False
+    now.rows, now.doubtful, known, first, span = 0, 0, False, 0, 0
     for k in range(now.n):
         i = wrap(now.first + k, now.n)
         now.flicker[i], now.company[i], now.streak[i] = 0, 0, 1
@@ -29,9 +34,20 @@ def pick_doubtful(now: Sweep, earlier: list) -> cython.int:
             if not known and now.count[i] >= KNOWN_BEAMS and len(earlier):
                 tail = wrap(i + now.count[i] - 2, now.n)
                 known = _was_there(sight, now, wrap(i + 1, now.n)) and _was_there(sight, now, tail)
-        if now.count[i] and (now.floor[i] > 0 or not known):
-            now.beam[now.rows] = i
+        if not now.count[i] or (known and now.floor[i] == 0):
+            now.row[i], span = -1, 0
+            continue
+        if (
+            not span
+            or i == now.head[i]
+            or span * now.step > SHARED_ANGLE
+            or fabs(now.r[i] - now.r[first]) > SHARED_DEPTH
+        ):
+            first, span = i, 0
             now.rows += 1
+        span += 1
+        now.doubtful += 1
+        now.row[i], now.beam[now.rows - 1], now.span[now.rows - 1] = now.rows - 1, wrap(first + span // 2, now.n), span
     return now.rows
 
 
@@ -131,16 +147,17 @@ def describe_riders(now: Sweep, earlier: list, table: cython.float[:, ::1]) -> N
 
 @cython.locals(end=cython.int, row=cython.int, i=cython.int, k=cython.int, side=cython.int, count=cython.int)
 @cython.locals(head=cython.int, j=cython.int, lone=double, anywhere=double, seen=double, through=double, rough=double)
-@cython.locals(bulge=double, ends=double, beside=double, cloud=double)
+@cython.locals(bulge=double, ends=double, beside=double, cloud=double, inner=double)
 def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
     """The segment that each return is part of, and the flicker around it: returns that are both lone and new."""
     end = 0
-    for row in range(now.rows):
-        i = now.beam[row]
-        lone = 1.0 if now.count[i] == 1 else 0.6 if now.count[i] == 2 else 0.0
-        now.flicker[i] = lone * (1 - now.streak[i]) * (1 - table[row, Column.SEEN_SOLID])
-    for k in range(now.n):
-        now.flicker_sum[k + 1] = now.flicker_sum[k] + now.flicker[k]
+    for i in range(now.n):
+        row = now.row[i]
+        if row >= 0:
+            lone = 1.0 if now.count[i] == 1 else 0.6 if now.count[i] == 2 else 0.0
+            now.streak[i] = table[row, Column.STREAK]
+            now.flicker[i] = lone * (1 - now.streak[i]) * (1 - table[row, Column.SEEN_SOLID])
+        now.flicker_sum[i + 1] = now.flicker_sum[i] + now.flicker[i]
     anywhere = squash(now.flicker_sum[now.n] / now.n, 0.03)
     side = cython.cast(cython.int, min(6 + 0.2 / now.step, now.n))
     seen = through = rough = bulge = 0.0
@@ -148,13 +165,14 @@ def describe_segments(now: Sweep, table: cython.float[:, ::1]) -> None:
         i = now.beam[row]
         count, head = now.count[i], now.head[i]
         if row == end:
-            seen = through = rough = 0.0
+            seen = through = rough = inner = 0.0
             while end < now.rows and now.head[now.beam[end]] == head:
                 seen, through = seen + table[end, Column.SEEN_BEST], through + table[end, Column.THROUGH]
-                rough += table[end, Column.BEND] if 0 < wrap(now.beam[end] - head, now.n) < count - 1 else 0.0
+                if 0 < wrap(now.beam[end] - head, now.n) < count - 1:
+                    rough, inner = rough + table[end, Column.BEND], inner + 1
                 end += 1
             seen, through = seen / (end - row), through / (end - row)
-            rough = rough / max(end - row - 2, 1) if count > 2 else 0.5
+            rough = rough / inner if inner else 0.5
             ends = 0.5 * (now.r[head] + now.r[wrap(head + count - 1, now.n)])
             bulge = squash(max(ends - now.r[wrap(head + count // 2, now.n)], 0.0), 0.015) if count > 2 else 0.0
         beside = cloud = 0.0

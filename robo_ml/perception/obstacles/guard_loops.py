@@ -21,35 +21,35 @@ FEWEST_SMOOTH = cython.declare(cython.int, 12)  # returns on smooth surfaces, be
 def condemn(now: Sweep, scores: cython.float[::1], threshold: double, doomed: cython.uchar[::1]) -> cython.int:
     """Mark the doubtful returns whose stake is below the threshold. Returns -1 if a score is not a probability."""
     count = 0
-    for row in range(now.rows):
-        if not 0 <= scores[row] <= 1:
-            return -1
-        i = now.beam[row]
-        doomed[i] = now.stake(i, scores[row]) < threshold
-        count += doomed[i]
+    for i in range(now.n):
+        row = now.row[i]
+        if row >= 0:
+            if not 0 <= scores[row] <= 1:
+                return -1
+            doomed[i] = now.stake(i, scores[row]) < threshold
+            count += doomed[i]
     return count
 
 
-@cython.locals(row=cython.int, i=cython.int)
+@cython.locals(i=cython.int)
 def spare_repeated(now: Sweep, last: Sight, before: Sight, doomed: cython.uchar[::1]) -> None:
     """Keep each return that both earlier scans had within 2 cm, as these sights line them up."""
-    for row in range(now.rows):
-        i = now.beam[row]
+    for i in range(now.n):
         if doomed[i] and _had(last, now.px[i], now.py[i]) and _had(before, now.px[i], now.py[i]):
             doomed[i] = False
 
 
-@cython.locals(run=cython.int, found=cython.int, row=cython.int, i=cython.int, after=cython.int, head=cython.int)
+@cython.locals(run=cython.int, found=cython.int, turn=cython.int, i=cython.int, after=cython.int, head=cython.int)
 @cython.locals(k=cython.int, width=double)
 def wide_runs(now: Sweep, doomed: cython.uchar[::1], spare: cython.bint) -> cython.int:
     """Count the doomed runs of three beams or more that are smooth and wide, and keep them if `spare`."""
     run = 0
     found = 0
-    for row in range(now.rows):
-        i = now.beam[row]
+    for turn in range(now.n):
+        i = wrap(now.first + turn, now.n)
         run = run + 1 if doomed[i] else 0
         after = wrap(i + 1, now.n)
-        if run == 0 or (row + 1 < now.rows and doomed[after] and now.head[after] == now.head[i]):
+        if run == 0 or (turn + 1 < now.n and doomed[after] and now.head[after] == now.head[i]):
             continue
         head = wrap(i - run + 1, now.n)
         width = length(now.px[i] - now.px[head], now.py[i] - now.py[head]) + 2 * now.r[i] * now.step
@@ -73,13 +73,13 @@ def takes_most_surfaces(now: Sweep, doomed: cython.uchar[::1]) -> cython.bint:
     return smooth >= FEWEST_SMOOTH and 2 * lost > smooth
 
 
-@cython.locals(i=cython.int, row=cython.int)
+@cython.locals(i=cython.int)
 def write_probabilities(now: Sweep, scores: cython.float[::1], out: cython.float[::1]) -> None:
     """0 for no return, 1 for one beyond doubt, and otherwise its score."""
     for i in range(now.n):
         out[i] = now.r[i] < NOTHING
-    for row in range(now.rows):
-        out[now.beam[row]] = max(scores[row], 1e-6)
+        if now.row[i] >= 0:
+            out[i] = max(scores[now.row[i]], 1e-6)
 
 
 @cython.cfunc

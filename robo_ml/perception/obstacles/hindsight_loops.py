@@ -83,9 +83,9 @@ def tally(counts: cython.double[:, ::1], then: Sweep, rows: cython.int[::1], lab
     """
     scores: cython.float[::1] = then.scores
     bins = cython.cast(cython.int, counts.shape[1])
-    counts[SOLID, bins - 1] += then.hits - then.rows
+    counts[SOLID, bins - 1] += then.hits - then.doubtful
     for k in range(rows.shape[0]):
         stake = then.stake(then.beam[rows[k]], scores[rows[k]])
         slot = cython.cast(cython.int, stake * bins) if 0 <= stake < 1 else bins - 1
         share = 1.0 if labels[k] >= SOLID else 0.0 if labels[k] == PHANTOM else scores[rows[k]]
-        counts[labels[k], slot] += share * then.rows / rows.shape[0]
+        counts[labels[k], slot] += share * then.span[rows[k]] * then.rows / rows.shape[0]

@@ -36,8 +36,9 @@ class Sweep:
         self.streak, self.flicker, self.company = np.zeros((3, capacity), np.float32)  # kept for later scans
         self.flicker_sum = np.zeros(capacity + 1, np.float32)
         self.movers = np.zeros((MAX_MOVERS, 3))  # x, y and strength of segments that look like moving legs
-        self.beam = np.zeros(capacity, np.intc)  # the beam of each doubtful return, which has a row of features
-        self.rows = self.mover_count = self.first = self.hits = 0
+        self.row = np.zeros(capacity, np.intc)  # of features, for each doubtful return; -1 for other beams
+        self.beam, self.span = np.zeros((2, capacity), np.intc)  # the beam that a row describes, and how many share it
+        self.rows = self.doubtful = self.mover_count = self.first = self.hits = 0
         self.stamp = self.x = self.y = self.yaw = self.fit = self.turned = self.noise = self.patchy = 0.0
         self.caution = 1.0  # above 1 where the motion since the last sweep is uncertain
         self.table = self.scores = np.empty(0, np.float32)

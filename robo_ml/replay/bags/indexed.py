@@ -15,7 +15,7 @@ from mcap.reader import SeekingReader
 from mcap.records import Chunk
 from rosbags.rosbag1 import Reader
 
-from robo_ml.replay.bags.cdr_loops import chunk_messages
+from robo_ml.messages.cdr_loops import chunk_messages
 from robo_ml.replay.bags.part import Channel, Part, Record
 from robo_ml.replay.bags.salvage import UNPACK, mcap_channel
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from rosbags.interfaces import Nodetype
@@ -12,17 +11,13 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from robo_ml.errors import InputError
+from robo_ml.messages.cdr import Definition, layout
+from robo_ml.messages.cdr_loops import COUNTED, SINGLE, Decoder, Encoder
 from robo_ml.messages.wiring import Fields
-from robo_ml.replay.bags.cdr_loops import BOOL, COUNTED, MESSAGE, SINGLE, TEXT, Decoder, Encoder
 from robo_ml.replay.bags.part import Channel
 
 _IDL_PART = "=" * 80 + "\nIDL: "
 _SPEED_LIMIT = "std_msgs/Header header\nbool percentage\nfloat64 speed_limit"
-_DEFAULTS = {("geometry_msgs/msg/Quaternion", "w"): 1.0}  # rosbags drops the defaults of .msg files
-_CODES = {"string": TEXT, "bool": BOOL, "float32": "f", "float64": "d", "byte": "B", "char": "B"}
-_CODES |= {f"int{bits}": code for bits, code in zip((8, 16, 32, 64), "bhiq", strict=True)}
-_CODES |= {f"uint{bits}": code for bits, code in zip((8, 16, 32, 64), "BHIQ", strict=True)}
-MAX_NESTING = 32
 
 
 @cache
@@ -46,7 +41,7 @@ def decoder(channel: Channel) -> Callable[[bytes], Any]:
     if channel.encoding == "ros1":
         return lambda raw: store.deserialize_ros1(raw, kind)
     try:
-        little_endian = Decoder(layout(store, kind)).decode
+        little_endian = Decoder(layout(partial(define, store), kind)).decode
     except KeyError as error:
         raise InputError(f"its type {kind} uses {error}, which cannot be read") from None
     return lambda raw: little_endian(raw) if raw[1] == 1 else store.deserialize_cdr(raw, kind)
@@ -72,23 +67,14 @@ def encode(kind: str, fields: Fields) -> bytes:
 
 @cache
 def _encoder(kind: str) -> Encoder:
-    return Encoder(layout(standard_types(), kind))
+    return Encoder(layout(partial(define, standard_types()), kind))
 
 
-def layout(store: Typestore, kind: str, depth: int = 0) -> tuple[type, tuple[Any, ...]]:
-    """A type as cdr_loops takes it."""
-    if depth > MAX_NESTING:
-        raise InputError(f"its type is nested deeper than the limit of {MAX_NESTING}")
-    fields = []
+def define(store: Typestore, kind: str) -> Definition:
     definitions: Any = store.fielddefs[kind][1]
     for name, (shape, detail) in definitions:
         count = SINGLE
         if shape in (Nodetype.ARRAY, Nodetype.SEQUENCE):
             count = detail[1] if shape == Nodetype.ARRAY else COUNTED
             shape, detail = detail[0]
-        code, inner = (
-            (MESSAGE, layout(store, detail, depth + 1)) if shape == Nodetype.NAME else (_CODES[detail[0]], None)
-        )
-        blank: Any = {} if inner else "" if code == TEXT else _DEFAULTS.get((kind, name), 0)
-        fields.append((sys.intern(name), code, count, inner, blank if count == SINGLE else [blank] * max(count, 0)))
-    return type(kind, (), {"__slots__": tuple(field[0] for field in fields)}), tuple(fields)
+        yield name, detail if shape == Nodetype.NAME else detail[0], count

@@ -51,7 +51,8 @@ class Decoder:
         return start
 
     @cython.cfunc
-    def _message(self, layout: tuple) -> object:
+    @cython.returns(object)
+    def _message(self, layout: tuple) -> Any:
         field: tuple
         code: cython.Py_UCS4
         count: cython.Py_ssize_t
@@ -72,7 +73,8 @@ class Decoder:
         return message
 
     @cython.cfunc
-    def _one(self, code: cython.Py_UCS4, inner: object) -> object:
+    @cython.returns(object)
+    def _one(self, code: cython.Py_UCS4, inner: object) -> Any:
         wide: cython.double = 0
         narrow: cython.float = 0
         whole: cython.ulonglong = 0
@@ -127,6 +129,7 @@ class Encoder:
         return 0
 
     @cython.cfunc
+    @cython.returns(object)
     def _message(self, layout: tuple, fields: Any) -> Any:
         field: tuple
         code: cython.Py_UCS4
@@ -154,6 +157,7 @@ class Encoder:
                 self._put(cython.cast(cython.p_char, packed), len(packed), _width(code))
 
     @cython.cfunc
+    @cython.returns(object)
     def _one(self, code: cython.Py_UCS4, inner: object, value: Any) -> Any:
         wide: cython.double
         narrow: cython.float
