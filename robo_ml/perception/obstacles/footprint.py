@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 import yaml
 from numpy.typing import NDArray
@@ -31,8 +33,9 @@ def outline_of(footprint: str, radius: float) -> Points | None:
     return corners[:, 0] + 1j * corners[:, 1]
 
 
+@lru_cache(maxsize=8)
 def flattened(pose: Pose) -> NDArray[np.float64]:
-    """The 2 x 3 transform from a frame's own plane to the outer frame's, seen from above."""
+    """The 2 x 3 transform from a frame's own plane to the outer frame's, seen from above. Do not change it."""
     (xx, xy, _), (yx, yy, _) = pose.rotate(1, 0), pose.rotate(0, 1)
     return np.array([[xx, yx, pose.x], [xy, yy, pose.y]])
 

@@ -11,7 +11,7 @@ from robo_ml.perception.obstacles.footprint import Points, flattened
 from robo_ml.perception.obstacles.robot_loops import fill_sectors
 from robo_ml.perception.obstacles.teacher import Lesson
 from robo_ml.perception.pose import IDENTITY, Pose
-from robo_ml.perception.samples import Sample, Scan
+from robo_ml.perception.samples import MAX_BEAMS, Sample, Scan
 
 
 @dataclass(slots=True)
@@ -52,9 +52,10 @@ class Judged:
     """This scan or the one before has phantoms, so a display of them needs redrawing."""
     lesson: Lesson | None = None
 
-    def points(self, chosen: NDArray[np.bool_]) -> Points:
-        """The chosen returns in the laser's frame."""
-        beams = np.flatnonzero(chosen)
+    def points(self, chosen: NDArray[np.bool_], most: int = MAX_BEAMS) -> Points:
+        """The chosen returns in the laser's frame, evenly thinned to `most`."""
+        beams = chosen.nonzero()[0]
+        beams = beams[:: (len(beams) - 1) // most + 1 or 1]
         rays: Points = np.exp(1j * (self.scan.angle_min + self.scan.step * beams))
         return rays * self.scan.ranges[beams]
 

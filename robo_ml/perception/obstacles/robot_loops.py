@@ -1,10 +1,7 @@
 # cython: initializedcheck=False
 """Per-beam work that involves the robot or its other senses: its body, its tilt, intensities and sectors."""
 
-from functools import lru_cache
-
 import cython
-import numpy as np
 from cython import double
 
 if False:  # for linters; the .pxd supplies these
@@ -75,7 +72,8 @@ def mark_dim(now: Sweep, intensities: cython.float[::1]) -> None:
 
 
 @cython.locals(k=cython.int, sectors=cython.int, i=cython.int, hit=cython.bint, c=double, s=double, turn_c=double)
-@cython.locals(turn_s=double, r=double, x=double, y=double)
+@cython.locals(turn_s=double, r=double, x=double, y=double, from_x=double, from_y=double, to_x=double, to_y=double)
+@cython.locals(xx=double, xy=double, yx=double, yy=double, tx=double, ty=double, nearest=double, edge=double)
 def fill_sectors(
     ranges: cython.float[::1],
     probability: cython.float[::1],
@@ -89,30 +87,28 @@ def fill_sectors(
     """Write the range and probability of the nearest return in each sector around the base into the rows of `out`.
 
     `out` comes as NaN. A sector that has beams but no return gets an infinite range. `mount` is a 2 x 3 transform.
+    The first sector is centred straight behind.
     """
-    k = 0
     sectors = cython.cast(cython.int, out.shape[1])
-    edges: double[:, ::1] = _edges(sectors)
+    low, high = max(low, 1e-3), min(high, NOTHING)
+    xx, xy, tx, yx, yy, ty = mount[0, 0], mount[0, 1], mount[0, 2], mount[1, 0], mount[1, 1], mount[1, 2]
     c, s, turn_c, turn_s = cos(first), sin(first), cos(step), sin(step)
+    k, nearest, from_x, from_y, to_x, to_y = 0, 0.0, 0.0, 0.0, 0.0, 0.0
     for i in range(ranges.shape[0]):
-        hit = max(low, 1e-3) < ranges[i] < min(high, NOTHING)
+        hit = low < ranges[i] < high
         r = ranges[i] if hit else 100.0
-        x = r * (mount[0, 0] * c + mount[0, 1] * s) + mount[0, 2]
-        y = r * (mount[1, 0] * c + mount[1, 1] * s) + mount[1, 2]
+        x, y = r * (xx * c + xy * s) + tx, r * (yx * c + yy * s) + ty
         c, s = c * turn_c - s * turn_s, s * turn_c + c * turn_s
-        if edges[k, 0] * y < edges[k, 1] * x or edges[k + 1, 0] * y >= edges[k + 1, 1] * x:  # left the last sector
+        if from_x * y < from_y * x or to_x * y >= to_y * x:  # left the last sector
             k = _slot(atan2(y, x) / TURN + 0.5 + 0.5 / sectors, sectors)
-        if out[0, k] != out[0, k]:
-            out[0, k], out[1, k] = INFINITY, 0
-        if hit and x * x + y * y < out[0, k] * out[0, k]:
+            edge = (k - 0.5) * TURN / sectors - TURN / 2
+            from_x, from_y, to_x, to_y = cos(edge), sin(edge), cos(edge + TURN / sectors), sin(edge + TURN / sectors)
+            if out[0, k] != out[0, k]:
+                out[0, k], out[1, k] = INFINITY, 0
+            nearest = out[0, k] * out[0, k]
+        if hit and x * x + y * y < nearest:
+            nearest = x * x + y * y
             out[0, k], out[1, k] = length(x, y), probability[i]
-
-
-@lru_cache(maxsize=4)
-def _edges(sectors: int) -> object:
-    """Unit vectors between the sectors. The first sector is centred straight behind."""
-    angles = (np.arange(sectors + 1) - 0.5) * TURN / sectors - TURN / 2
-    return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 @cython.cfunc

@@ -49,7 +49,7 @@ class Tilt:
     def _from_motion(self, elapsed: float) -> Vector | None:
         """A complementary filter, stepped once a scan on the mean of a few readings."""
         few = list(self.readings)[:: -(len(self.readings) // 4 + 1)]
-        wx, wy, wz, *push = (sum(column) for column in zip(*(reading.values for reading in few), strict=True))
+        wx, wy, wz, *push = map(sum, zip(*[reading.values for reading in few], strict=True))
         felt, dt = _unit(*push), elapsed / len(few)
         if felt is None or self._up is None or elapsed > GYRO_TRUST:
             return felt

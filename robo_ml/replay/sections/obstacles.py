@@ -19,7 +19,7 @@ from robo_ml.replay.sections.section import Section, Table
 from robo_ml.replay.tables import CsvWriter
 
 COLUMNS = "stamp", "beams", "returns", "removed", "body", "threshold", "passed_through"
-SNAPSHOTS = 600
+SNAPSHOTS = 400
 SNAPSHOT_POINTS = 400  # kept returns of a snapshot, and as many removed ones
 ODDS_ROWS = 1000
 MOST_BUMPS = 1000
@@ -94,8 +94,8 @@ class Recorder:
             sweep = pipeline.history.sweeps[0]
             frame, pose = "", Pose.planar(sweep.x, sweep.y, sweep.yaw)
         kept, removed = (
-            moved(points[:: len(points) // SNAPSHOT_POINTS + 1], flattened(pose))
-            for points in map(judged.points, ((judged.probability > 0) & ~judged.phantom, judged.phantom))
+            moved(judged.points(chosen, SNAPSHOT_POINTS), flattened(pose))
+            for chosen in ((judged.probability > 0) & ~judged.phantom, judged.phantom)
         )
         return Snapshot(scan.stamp, frame, complex(pose.x, pose.y), kept, removed, judged.removed / judged.returns)
 
