@@ -21,6 +21,7 @@ COMMANDS = {
     "explore": ("study.explore.command", "find the surfaces in unlabelled bags, and what goes with trouble"),
     "name": ("study.name", "name a terrain cluster in a state folder"),
     "doors": ("perception.doors.export", "write the doors discovered in a state folder as a door file"),
+    "weights": ("demo.weights", "fit the obstacle classifier's shipped weights again, to generated drives"),
 }
 EXTRAS = {
     "sklearn": "all",

@@ -11,6 +11,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from robo_ml.algorithms.learner import State
 from robo_ml.demo.drives import Drive
@@ -93,13 +96,6 @@ def examples(drive: Drive, rng: np.random.Generator) -> tuple[Table, NDArray[np.
 
 def fit(table: Table, truth: NDArray[np.uint8], seed: int) -> State:
     """The patterns are the hidden layer of a small network. The logistic weights are then fitted on top of them."""
-    try:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.neural_network import MLPClassifier
-    except ImportError:
-        raise InputError("fitting weights needs scikit-learn: pip install 'robo_ml[all]'") from None
-
     real, worth = truth < Truth.SPECKLE, np.where(truth == Truth.WALKER, WALKER_WORTH, 1.0)
     network = MLPClassifier((PATTERNS,), alpha=0.02, batch_size=1000, learning_rate_init=0.005, max_iter=30)
     with warnings.catch_warnings():

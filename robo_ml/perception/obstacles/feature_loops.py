@@ -14,6 +14,8 @@ if False:  # for linters; the .pxd supplies these
 PLAIN_BEAMS = cython.declare(cython.int, 8)  # a smooth segment with this many beams...
 PLAIN_WIDTH = cython.declare(double, 0.3)  # ...and this many metres is beyond doubt, unless it may be the floor
 KNOWN_BEAMS = cython.declare(cython.int, 5)  # and so is one with this many that the last scan had too
+SETTLED_GAP = cython.declare(double, 0.02)  # metres: a narrower one is too, if it is this near to a return...
+SETTLED_STREAK = cython.declare(double, 0.5)  # ...of the last scan that had stood there for long
 SHARED_ANGLE = cython.declare(double, 0.0062)  # radians from the first to the last beam that share a row, at most...
 SHARED_DEPTH = cython.declare(double, 0.015)  # ...and metres by which their ranges differ from the first's
 
@@ -25,7 +27,7 @@ def pick_doubtful(now: Sweep, earlier: list) -> cython.int:
     On a fine lidar, neighbours at one range share a row, which describes the middle one.
     """
     sight: Sight = Sight(now, earlier[0] if earlier else now)
-    now.rows, now.doubtful, known, first, span = 0, 0, False, 0, 0
+    now.rows, now.doubtful, now.settled_thin, known, first, span = 0, 0, 0, False, 0, 0
     for k in range(now.n):
         i = wrap(now.first + k, now.n)
         now.flicker[i], now.company[i], now.streak[i] = 0, 0, 1
@@ -34,6 +36,9 @@ def pick_doubtful(now: Sweep, earlier: list) -> cython.int:
             if not known and now.count[i] >= KNOWN_BEAMS and len(earlier):
                 tail = wrap(i + now.count[i] - 2, now.n)
                 known = _was_there(sight, now, wrap(i + 1, now.n)) and _was_there(sight, now, tail)
+            if not known and now.count[i] and len(earlier) > 2:
+                known = _has_settled(sight, now, now.middle(i)) and (now.count[i] != 2 or _has_settled(sight, now, i))
+                now.settled_thin += now.count[i] if known and now.count[i] <= 2 else 0
         if not now.count[i] or (known and now.floor[i] == 0):
             now.row[i], span = -1, 0
             continue
@@ -213,6 +218,14 @@ def _was_there(sight: Sight, now: Sweep, beam: cython.int) -> cython.bint:
     if not sight.aim(now.px[beam], now.py[beam]):
         return False
     return sight.target.count[sight.beam] >= 3 and fabs(sight.target.r[sight.beam] - sight.reach) < 0.025
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _has_settled(sight: Sight, now: Sweep, beam: cython.int) -> cython.bint:
+    if not sight.aim(now.px[beam], now.py[beam]) or sight.search(SETTLED_GAP, 2) > SETTLED_GAP:
+        return False
+    return sight.target.streak[sight.nearest] > SETTLED_STREAK
 
 
 @cython.cfunc

@@ -83,7 +83,8 @@ def tally(counts: cython.double[:, ::1], then: Sweep, rows: cython.int[::1], lab
     """
     scores: cython.float[::1] = then.scores
     bins = cython.cast(cython.int, counts.shape[1])
-    counts[SOLID, bins - 1] += then.hits - then.doubtful
+    counts[SOLID, bins - 1] += then.hits - then.doubtful - then.settled_thin
+    counts[THIN, bins - 1] += then.settled_thin
     for k in range(rows.shape[0]):
         stake = then.stake(then.beam[rows[k]], scores[rows[k]])
         slot = cython.cast(cython.int, stake * bins) if 0 <= stake < 1 else bins - 1

@@ -12,7 +12,7 @@ cdef class Sweep:
     cdef readonly bint closed
     cdef readonly double start, step, drift_x, drift_y, noise, patchy
     cdef public double stamp, x, y, yaw, fit, turned, caution
-    cdef public int rows, doubtful, mover_count
+    cdef public int rows, doubtful, settled_thin, mover_count
     cdef readonly float[::1] r, padded, px, py, width, streak, flicker, flicker_sum, company, floor, shine
     cdef readonly int[::1] head, count, row, beam, span
     cdef readonly double[:, ::1] movers

@@ -38,6 +38,7 @@ class Sweep:
         self.movers = np.zeros((MAX_MOVERS, 3))  # x, y and strength of segments that look like moving legs
         self.row = np.zeros(capacity, np.intc)  # of features, for each doubtful return; -1 for other beams
         self.beam, self.span = np.zeros((2, capacity), np.intc)  # the beam that a row describes, and how many share it
+        self.settled_thin = 0  # returns of segments of one or two beams that are beyond doubt
         self.rows = self.doubtful = self.mover_count = self.first = self.hits = 0
         self.stamp = self.x = self.y = self.yaw = self.fit = self.turned = self.noise = self.patchy = 0.0
         self.caution = 1.0  # above 1 where the motion since the last sweep is uncertain
