@@ -52,6 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 module = import_module(f"robo_ml.{place}")
                 module.add_arguments(subparser)
         args = parser.parse_args(words or ["--help"])
+        gc.freeze()  # what was imported need not be searched for garbage again
         module.run(args)
     except InputError as error:
         return _refuse(str(error))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import lru_cache
 from math import atan2, dist, hypot
 
 from robo_ml.perception.pose import IDENTITY, Pose
@@ -68,6 +69,7 @@ class Frames:
         self._links: dict[str, Link] = {}
         self._odometry: Link | None = None
         self._odometry_child = ""
+        self._way = lru_cache(maxsize=64)(self._find_way)
 
     def add(self, sample: Transform) -> None:
         link = self._links.get(sample.child)
@@ -75,6 +77,7 @@ class Frames:
             raise ValueError(f"there are more than the limit of {MAX_FRAMES} frames")
         if link is None or link.parent != sample.parent or link.static or sample.static:
             link = self._links[sample.child] = Link(sample.parent, sample.static)
+            self._way.cache_clear()
         link.add(sample.stamp, sample.pose)
 
     def add_odometry(self, sample: Odometry) -> None:
@@ -88,6 +91,7 @@ class Frames:
         """Forget what moves. Static transforms are sent only once, so they stay."""
         self._links = {child: link for child, link in self._links.items() if link.static}
         self._odometry = None
+        self._way.cache_clear()
 
     def lookup(self, target: str, source: str, stamp: float) -> Pose | None:
         """The pose of `source` in `target`, or None if they are not linked around that time."""
@@ -107,15 +111,22 @@ class Frames:
         return atan2(place.y, place.x) if hypot(place.x, place.y) > 0.01 else place.yaw + contact.bearing
 
     def _through_tree(self, target: str, source: str, stamp: float) -> Pose | None:
-        up = self._ancestors(source)
-        if target in up:
-            return self._chain(up[: up.index(target)], stamp)
-        down = self._ancestors(target)
+        if (way := self._way(target, source)) is None:
+            return None
+        inner = _chain(way[0], stamp)
+        if inner is None or not way[1]:
+            return inner
+        outer = _chain(way[1], stamp)
+        return outer and outer.inverse() @ inner
+
+    def _find_way(self, target: str, source: str) -> tuple[list[Link], list[Link]] | None:
+        """The links from `source`, and those from `target`, up to the frame where they meet."""
+        up, down = self._ancestors(source), self._ancestors(target)
         common = next((frame for frame in up if frame in down), None)
         if common is None:
             return None
-        inner, outer = self._chain(up[: up.index(common)], stamp), self._chain(down[: down.index(common)], stamp)
-        return None if inner is None or outer is None else outer.inverse() @ inner
+        inner, outer = ([self._links[child] for child in line[: line.index(common)]] for line in (up, down))
+        return inner, outer
 
     def _ancestors(self, frame: str) -> list[str]:
         line = [frame]
@@ -123,11 +134,12 @@ class Frames:
             line.append(link.parent)
         return line
 
-    def _chain(self, children: list[str], stamp: float) -> Pose | None:
-        pose = IDENTITY
-        for child in children:
-            step = self._links[child].at(stamp)
-            if step is None:
-                return None
-            pose = step @ pose
-        return pose
+
+def _chain(links: list[Link], stamp: float) -> Pose | None:
+    pose = None
+    for link in links:
+        step = link.at(stamp)
+        if step is None:
+            return None
+        pose = step @ pose if pose else step
+    return pose or IDENTITY

@@ -41,10 +41,11 @@ class Tilt:
         lean = up[0] - level[0], up[1] - level[1], up[2] - level[2]
         if hypot(*lean) < SMALLEST or (imu := frames.lookup(base, newest.frame or base, scan.stamp)) is None:
             return None
-        height = (frames.lookup("base_footprint", scan.frame, scan.stamp) or mount).z
+        if not (height := (frames.lookup("base_footprint", scan.frame, scan.stamp) or mount).z) > LOWEST:
+            return None
         x, y, _ = imu.rotate(*lean)
         fall_x, fall_y, _ = mount.inverse().rotate(-x, -y, -1)
-        return (fall_x / height, fall_y / height) if height > LOWEST else None
+        return fall_x / height, fall_y / height
 
     def _from_motion(self, elapsed: float) -> Vector | None:
         """A complementary filter, stepped once a scan on the mean of a few readings."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
@@ -60,7 +61,7 @@ class Histories:
         p_wall, _, p_open = slots[latest].T
         height = np.linspace(1, 0, 33)[1::2, None]
         kind = np.select([np.isnan(p_open + height), height < p_open, height < 1 - p_wall], [0, 1, 2], 3)
-        palette = np.array([(1, 1, 1), COLOURS["open"], COLOURS["closed"], (0.78, 0.78, 0.78)])
+        palette = to_rgba_array(["white", COLOURS["open"], COLOURS["closed"], "0.78"])
         return (255 * palette).astype(np.uint8)[np.pad(kind, ((2, 2), (0, 0)))]
 
 
@@ -150,7 +151,12 @@ class Recorder:
         drawn, axes = figure(min(8.0, max(3.0, 9.3 * rows / columns + 0.7)))
         extent = low[0], low[0] + columns * size, low[1], low[1] + rows * size
         shade = np.array([255, 190, 150, 115, 85], np.uint8)[counts.clip(max=4)]
-        axes.imshow(np.dstack([shade] * 3), origin="lower", extent=extent, interpolation="nearest")
+        axes.imshow(
+            np.dstack([shade, shade, shade, np.full_like(shade, 255)]),
+            origin="lower",
+            extent=extent,
+            interpolation="nearest",
+        )
         axes.plot(*route.T, color="#9ecae1", linewidth=0.7)
         doors = [door for door in doors if (low < door.span[:2]).all() and (door.span[:2] < high).all()]
         colours = [COLOURS[self._last_seen_as(door)] for door in doors]
