@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from math import inf
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from robo_ml.algorithms.learner import State
 from robo_ml.errors import InputError
@@ -56,40 +57,55 @@ def run_lane(playback: Playback, folder: Path, write: Callable[[Topic, int, Fiel
     for name, stage in stages.items():
         section = recorders[name].finish()
         if playback.feeds(stage):
-            outcome.sections[name] = drawn(section)
+            outcome.sections[name] = section
             outcome.problems += stage.pipeline.past_problems.values()
             if not stage.pipeline.settings.freeze:
                 outcome.states[name] = stage.pipeline.state(), stage.pipeline.foreign
     return outcome
 
 
-@contextmanager
-def beside(work: Callable[[], Outcome]) -> Iterator[Callable[[], Outcome]]:
-    """Start `work` in a forked process. Yields a function that waits for its outcome, or raises its error."""
+class Beside:
+    """Runs `work` in a forked process, which then draws the sections that it is sent."""
 
-    def child(sender: Connection) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        receiver.close()
-        try:
-            sender.send(work())
-        except (InputError, OSError) as error:
-            sender.send(error)
+    def __init__(self, work: Callable[[], Outcome]) -> None:
+        self._pipe, other_end = multiprocessing.Pipe()
+        self._process = multiprocessing.get_context("fork").Process(target=self._serve, args=(work, other_end))
+        self._process.start()
+        other_end.close()
 
-    def outcome() -> Outcome:
+    def __enter__(self) -> Beside:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.join()
+
+    def send(self, sections: dict[str, Section]) -> None:
+        self._pipe.send(sections)
+
+    def receive(self) -> Any:
+        """Wait for the outcome, and the next time for the drawn sections. Raises the process's error."""
         try:
-            result = receiver.recv()
+            result = self._pipe.recv()
         except EOFError:
             raise InputError("the replay's second process died: check the memory, then run it again") from None
         if isinstance(result, Exception):
             raise result
         return result
 
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=child, args=(sender,))
-    process.start()
-    sender.close()
-    try:
-        yield outcome
-    finally:
-        process.kill()
-        process.join()
+    def _serve(self, work: Callable[[], Outcome], pipe: Connection) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        self._pipe.close()
+        try:
+            outcome = work()
+        except (InputError, OSError) as error:
+            pipe.send(error)
+            return
+        with suppress(EOFError, BrokenPipeError):  # the first process was killed
+            outcome.sections = _all_drawn(outcome.sections)
+            pipe.send(outcome)
+            pipe.send(_all_drawn(pipe.recv()))
+
+
+def _all_drawn(sections: dict[str, Section]) -> dict[str, Section]:
+    return {name: drawn(section) for name, section in sections.items()}

@@ -18,7 +18,7 @@ from robo_ml.replay.bags.bag import Bag
 from robo_ml.replay.bags.locate import Location
 from robo_ml.replay.bags.types import encode
 from robo_ml.replay.bags.writer import BagWriter
-from robo_ml.replay.lane import Outcome, beside, run_lane
+from robo_ml.replay.lane import Beside, Outcome, run_lane
 from robo_ml.replay.playback import Playback, connect
 from robo_ml.replay.report import write_report
 from robo_ml.replay.sections.inputs import inputs_section
@@ -112,16 +112,21 @@ def _run_lanes(lanes: list[Playback], folder: Path, at_once: bool) -> tuple[Outc
 
     with (
         TemporaryFile(dir=folder) as spool,
-        beside(second_lane) if at_once else nullcontext(second_lane) as second,
+        Beside(second_lane) if at_once else nullcontext() as beside,
         BagWriter(folder / "results") as results,
     ):
-        outcomes = run_lane(lanes[0], folder, results.write), second()
+        first = run_lane(lanes[0], folder, results.write)
+        second = beside.receive() if beside else second_lane()
+        if beside:
+            beside.send(first.sections)
         spool.seek(0)
         with suppress(EOFError):
             while True:
                 name, kind, latched, nanoseconds, raw = marshal.load(spool)
                 results.write_bytes(Topic(name, kind, latched), nanoseconds, raw)
-    return outcomes
+        if beside:
+            first.sections = beside.receive()
+    return first, second
 
 
 def _warnings(first: Outcome, second: Outcome) -> list[str]:

@@ -26,7 +26,7 @@ def test_the_table_the_figures_and_the_pictures_tell_the_same_drive(tmp_path):
     assert (len(rows), figures["bumps"]) == (120, 1)
     assert sum(int(row["removed"]) for row in rows) == figures["removed"] == removed
     assert f"Removed {removed:,} of" in section.headline
-    where, learning = (part for part in section.parts if isinstance(part, Picture))
+    where, learning = (part() for part in section.parts if callable(part))
     assert "'odom'" in where.caption
     learning.figure.savefig(io.BytesIO(), dpi=20)
     (odds,) = (part for part in section.parts if isinstance(part, Table))

@@ -11,7 +11,7 @@ if False:  # for linters; the .pxd supplies these
     from robo_ml.perception.obstacles.sight_loops import Sight
     from robo_ml.perception.obstacles.sweep_loops import Sweep
 
-SAMPLES = cython.declare(cython.int, 64)
+SAMPLES = cython.declare(cython.int, 48)
 ROUNDS = cython.declare(cython.int, 6)
 GOOD_FIT = cython.declare(double, 0.7)  # below this, other first guesses are tried
 CLEARLY = cython.declare(double, 0.05)  # a better fit

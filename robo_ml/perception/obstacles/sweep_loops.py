@@ -141,7 +141,7 @@ class Sweep:
         """The middle beam of this beam's segment."""
         return wrap(self.head[beam] + self.count[beam] // 2, self.n)
 
-    @cython.locals(k=cython.int, best=double, fade=double, dx=double, dy=double, square=double)
+    @cython.locals(k=cython.int, best=double, fade=double, dx=double, dy=double, square=double, near=double)
     def strongest_mover(
         self, x: cython.double, y: cython.double, reach: cython.double, itself: cython.double
     ) -> cython.double:
@@ -150,6 +150,6 @@ class Sweep:
         for k in range(self.mover_count):
             dx, dy = self.movers[k, 0] - x, self.movers[k, 1] - y
             square = dx * dx + dy * dy
-            if square * fade < 1 and square > itself:
-                best = max(best, self.movers[k, 2] * (1 - square * fade) * (1 - square * fade))
-        return best
+            near = (1 - square * fade + fabs(1 - square * fade)) * (square > itself)  # twice it, without a branch
+            best = max(best, self.movers[k, 2] * near * near)
+        return best / 4

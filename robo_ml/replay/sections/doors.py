@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
@@ -61,7 +60,7 @@ class Histories:
         p_wall, _, p_open = slots[latest].T
         height = np.linspace(1, 0, 33)[1::2, None]
         kind = np.select([np.isnan(p_open + height), height < p_open, height < 1 - p_wall], [0, 1, 2], 3)
-        palette = to_rgba_array(["white", COLOURS["open"], COLOURS["closed"], "0.78"])
+        palette = np.array([(1, 1, 1, 1), (*COLOURS["open"], 1), (*COLOURS["closed"], 1), (0.78, 0.78, 0.78, 1)])
         return (255 * palette).astype(np.uint8)[np.pad(kind, ((2, 2), (0, 0)))]
 
 

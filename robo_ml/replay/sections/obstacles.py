@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -70,9 +71,9 @@ class Recorder:
         learned = {"threshold": teacher.calibration.threshold(settings.loss_budget), "examples": dict(teacher.taught)}
         section = Section("Obstacles", headline, figures=figures | learned)
         if self._snapshots.items:
-            section.parts.append(removal_picture(self._snapshots.items, self._bumps))
+            section.parts.append(partial(removal_picture, self._snapshots.items, self._bumps))
         if self._lessons.items:
-            section.parts += [learning_picture(self._lessons.items), self._odds_table()]
+            section.parts += [partial(learning_picture, self._lessons.items), self._odds_table()]
         if teacher.taught:
             section.parts.append(
                 "Examples learned from: " + ", ".join(f"{n:,} ({how})" for how, n in teacher.taught.items())

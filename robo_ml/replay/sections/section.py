@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -26,6 +26,10 @@ class Table:
     """Cells are shown as text, never as markup."""
 
 
+Part = Picture | Table | str | Callable[[], Picture]
+"""A callable is a picture that is left for another process to make."""
+
+
 @dataclass
 class Section:
     """One part of a report. All of its text is escaped when the page is written."""
@@ -33,7 +37,7 @@ class Section:
     title: str
     headline: str
     """One plain sentence, which the terminal shows too."""
-    parts: list[Picture | Table | str] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     figures: dict[str, Any] = field(default_factory=dict)
     """JSON values for summary.json."""
 

@@ -14,7 +14,7 @@ from robo_ml.perception.terrain.features import EDGES, HOP, LENGTH
 from robo_ml.perception.terrain.pipeline import Reading, TerrainPipeline
 from robo_ml.perception.terrain.windows import FEELERS, Window
 from robo_ml.replay.drawing import Thinned, figure
-from robo_ml.replay.sections.section import Picture, Section, Table
+from robo_ml.replay.sections.section import Part, Picture, Section, Table
 from robo_ml.replay.tables import CsvWriter, as_text
 
 COLUMNS = "stamp", "cluster", "label", "confidence", "novelty", "roughness", "unit", "estimate", "moving", "x", "y"
@@ -66,7 +66,7 @@ class Recorder:
         colours = np.array([colour(cluster) for cluster in range(-1, int(clusters.max()) + 1)])[
             clusters.astype(int) + 1
         ]
-        parts: list[Picture | Table | str] = [self._route(x, y, colours)] if np.isfinite(x).any() else []
+        parts: list[Part] = [self._route(x, y, colours)] if np.isfinite(x).any() else []
         parts += [self._timeline(stamps - stamps[0], clusters, colours, novelty, roughness), self._contact_states()]
         rows = [
             [

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robo_ml.perception.terrain.features import HOP
-from robo_ml.replay.sections.section import Picture, Section, Table
+from robo_ml.replay.sections.section import Part, Picture, Section, Table
 from robo_ml.study.explore import structure_pictures as pictures
 from robo_ml.study.explore.event_sections import NEEDS
 from robo_ml.study.explore.structure import APART, Structure, surface_name
@@ -28,7 +28,7 @@ def structure_section(found: Structure | None, run_names: list[str], named_by_no
     )
     if found.suggested == 1:
         method += " Most methods below split even a single cloud, so their counts mean little here."
-    parts: list[Picture | Table | str] = [
+    parts: list[Part] = [
         Table("From smooth to rough. Roughness and speed are medians", COLUMNS, _rows(found, run_names)),
         Picture(pictures.maps(found), f"{len(found.sample):,} windows, coloured by surface."),
         Picture(pictures.soft_assignments(found), "The Gaussian mixture's soft assignments, from the start."),
