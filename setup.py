@@ -17,7 +17,11 @@ def shared(folder: str) -> list[tuple[str, list[str]]]:
 
 
 loops = [
-    Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0", "-fno-math-errno"])
+    Extension(
+        ".".join(path.with_suffix("").parts),
+        [str(path)],
+        extra_compile_args=["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"],
+    )
     for path in sorted(Path("robo_ml").rglob("*_loops.py"))
 ]
 

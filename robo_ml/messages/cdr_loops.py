@@ -17,26 +17,45 @@ SINGLE, COUNTED = -1, -2
 TEXT, MESSAGE, BOOL = "s", "m", "?"
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
-def _width(code: cython.Py_UCS4) -> cython.Py_ssize_t:
-    return 8 if code in "dqQ" else 4 if code in "fiI" else 2 if code in "hH" else 1
+@cython.final
+@cython.cclass
+class _Field:
+    name: str
+    typecode: str
+    code: cython.Py_UCS4
+    count: cython.Py_ssize_t
+    width: cython.Py_ssize_t
+    default: object
+    kind = cython.declare(object)
+    fields: list
+
+    def __init__(self, name: str, code: str, count: int, inner: Any, default: object) -> None:
+        self.name, self.typecode, self.code, self.count, self.default = name, code, code, count, default
+        self.width = 8 if code in "dqQ" else 4 if code in "fiI" else 2 if code in "hH" else 1
+        self.kind, self.fields = (inner[0], [_Field(*field) for field in inner[1]]) if inner else (None, [])
+
+
+_LENGTH = cython.declare(_Field, _Field("", "I", SINGLE, None, 0))
 
 
 @cython.final
 @cython.cclass
 class Decoder:
-    _layout: tuple
+    _whole: _Field
+    _other = cython.declare(object)
     _raw: bytes
     _at: cython.Py_ssize_t
 
-    def __init__(self, layout: tuple) -> None:
-        self._layout = layout
+    def __init__(self, layout: tuple, other: object) -> None:
+        """`other` decodes what is not little-endian CDR."""
+        self._whole, self._other = _Field("", MESSAGE, SINGLE, layout, None), other
 
     def decode(self, raw: bytes) -> object:
         """The message, with numeric lists as arrays. Raises ValueError if the bytes are not one."""
+        if len(raw) > 1 and raw[1] != 1:
+            return self._other(raw)
         self._raw, self._at = raw, 4
-        message = self._message(self._layout)
+        message = self._message(self._whole)
         if self._at + 3 < len(raw):
             raise ValueError("the message is longer than its type")
         return message
@@ -52,38 +71,37 @@ class Decoder:
 
     @cython.cfunc
     @cython.returns(object)
-    def _message(self, layout: tuple) -> Any:
-        field: tuple
-        code: cython.Py_UCS4
+    def _message(self, outer: _Field) -> Any:
+        field: _Field
         count: cython.Py_ssize_t
         start: cython.Py_ssize_t
-        message = layout[0]()
-        for field in cython.cast(tuple, layout[1]):
-            code, count = field[1], field[2]
-            if count == -1:
-                value = self._one(code, field[3])
+        message = outer.kind()
+        for field in outer.fields:
+            if field.count == -1:
+                value = self._one(field)
             else:
-                count = self._one("I", None) if count == -2 else count
-                if code in "sm?":
-                    value = [self._one(code, field[3]) for _ in range(count)]
+                count = self._one(_LENGTH) if field.count == -2 else field.count
+                if field.code in "sm?":
+                    value = [self._one(field) for _ in range(count)]
                 else:
-                    start = self._take(count * _width(code), _width(code) if count else 1)
-                    value = array(field[1], self._raw[start : self._at])
-            setattr(message, field[0], value)
+                    start = self._take(count * field.width, field.width if count else 1)
+                    value = array(field.typecode, self._raw[start : self._at])
+            setattr(message, field.name, value)
         return message
 
     @cython.cfunc
     @cython.returns(object)
-    def _one(self, code: cython.Py_UCS4, inner: object) -> Any:
+    def _one(self, field: _Field) -> Any:
         wide: cython.double = 0
         narrow: cython.float = 0
         whole: cython.ulonglong = 0
-        size: cython.Py_ssize_t = _width(code)
+        code: cython.Py_UCS4 = field.code
+        size: cython.Py_ssize_t = field.width
         source: cython.p_char = self._raw
         if code == "m":
-            return self._message(inner)
+            return self._message(field)
         if code == "s":
-            size = self._one("I", None)
+            size = self._one(_LENGTH)
             source += self._take(size, 1)
             return source[: max(size - 1, 0)].decode("utf-8")
         source += self._take(size, size)
@@ -102,17 +120,17 @@ class Decoder:
 @cython.final
 @cython.cclass
 class Encoder:
-    _layout: tuple
+    _whole: _Field
     _buffer: bytearray
     _at: cython.Py_ssize_t
 
     def __init__(self, layout: tuple) -> None:
-        self._layout, self._buffer = layout, bytearray(b"\0\1\0\0")
+        self._whole, self._buffer = _Field("", MESSAGE, SINGLE, layout, None), bytearray(b"\0\1\0\0")
 
     def encode(self, fields: object) -> bytes:
         """`fields` is a dict, in which what is left out takes its default, or a message."""
         self._at = 4
-        self._message(self._layout, fields)
+        self._message(self._whole, fields)
         start: cython.p_char = self._buffer
         return start[: self._at]
 
@@ -130,44 +148,46 @@ class Encoder:
 
     @cython.cfunc
     @cython.returns(object)
-    def _message(self, layout: tuple, fields: Any) -> Any:
-        field: tuple
-        code: cython.Py_UCS4
-        count: cython.Py_ssize_t
+    def _message(self, outer: _Field, fields: Any) -> Any:
+        field: _Field
         packed: bytes
-        for field in cython.cast(tuple, layout[1]):
+        for field in outer.fields:
             value = (
-                cython.cast(dict, fields).get(field[0], field[4]) if type(fields) is dict else getattr(fields, field[0])
+                cython.cast(dict, fields).get(field.name, field.default)
+                if type(fields) is dict
+                else getattr(fields, field.name)
             )
-            code, count = field[1], field[2]
-            if count == -1:
-                self._one(code, field[3], value)
+            if field.count == -1:
+                self._one(field, value)
                 continue
-            if count == -2:
-                self._one("I", None, len(value))
-            elif len(value) != count:
-                raise ValueError(f"{field[0]} must have {count} items")
-            if code in "sm?":
+            if field.count == -2:
+                self._one(_LENGTH, len(value))
+            elif len(value) != field.count:
+                raise ValueError(f"{field.name} must have {field.count} items")
+            if field.code in "sm?":
                 for item in value:
-                    self._one(code, field[3], item)
+                    self._one(field, item)
             elif len(value):
                 packed = (
-                    value.astype(field[1], copy=False) if hasattr(value, "astype") else array(field[1], value)
+                    value.astype(field.typecode, copy=False)
+                    if hasattr(value, "astype")
+                    else array(field.typecode, value)
                 ).tobytes()
-                self._put(cython.cast(cython.p_char, packed), len(packed), _width(code))
+                self._put(cython.cast(cython.p_char, packed), len(packed), field.width)
 
     @cython.cfunc
     @cython.returns(object)
-    def _one(self, code: cython.Py_UCS4, inner: object, value: Any) -> Any:
+    def _one(self, field: _Field, value: Any) -> Any:
+        code: cython.Py_UCS4 = field.code
         wide: cython.double
         narrow: cython.float
         whole: cython.ulonglong
         text: bytes
         if code == "m":
-            self._message(inner, value)
+            self._message(field, value)
         elif code == "s":
             text = value.encode("utf-8", "replace")
-            self._one("I", None, len(text) + 1)
+            self._one(_LENGTH, len(text) + 1)
             self._put(cython.cast(cython.p_char, text), len(text) + 1, 1)
         elif code == "d":
             wide = value
@@ -181,7 +201,7 @@ class Encoder:
                 if code in "bhiq"
                 else cython.cast(cython.ulonglong, int(value))
             )
-            self._put(cython.address(whole), _width(code), _width(code))
+            self._put(cython.address(whole), field.width, field.width)
 
 
 def chunk_messages(chunk: bytes, topics: dict) -> list:

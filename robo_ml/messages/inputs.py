@@ -73,13 +73,12 @@ def motion_inputs(settings: Settings) -> list[Input]:
 
 
 def seconds(header: Any) -> float:
-    stamp = header.stamp
-    return float(stamp.sec + stamp.nanosec * 1e-9)
+    return header.stamp.sec + header.stamp.nanosec * 1e-9
 
 
 def frame_of(header: Any) -> str:
     """ROS 1 allowed a leading slash."""
-    return str(header.frame_id.lstrip("/"))
+    return header.frame_id.lstrip("/")
 
 
 def pose_of(position: Any, q: Any) -> Pose | None:

@@ -81,6 +81,7 @@ class Intake:
         self.frames, self.clock = Frames(), Clock()
         self.stages: list[Stage] = []
         self.routes: dict[Input, Route] = {}
+        self._jumps = 0
 
     def add(self, wiring: Wiring, pipeline: Pipeline[Any]) -> Stage:
         self.stages.append(stage := Stage(wiring, pipeline))
@@ -101,8 +102,16 @@ class Intake:
         if route.troubled:
             route.troubled = False
             route.report("fault", None)
+        source, clock = route.input, self.clock
         try:
-            samples = route.input.decode(route.input, message, self._stamp(route, message, received))
+            if source.command or source.type == TF:  # these may be stamped long ago, or ahead
+                stamp = clock.now(received)
+            else:
+                head = getattr(message, "header", None)
+                stamp = clock.stamp(route.track, None if head is None else seconds(head), received)
+                if route.track.stood_in or clock.jumps != self._jumps:
+                    self._note_clock(route)
+            samples = source.decode(source, message, stamp)
             for sample in samples:
                 if type(sample) is Transform:
                     self.frames.add(sample)
@@ -121,14 +130,9 @@ class Intake:
                 for result in results:
                     yield stage, result
 
-    def _stamp(self, route: Route, message: Any, received: float) -> float:
-        clock, track = self.clock, route.track
-        if route.input.command or route.input.type == TF:  # these may be stamped long ago, or ahead
-            return clock.now(received)
-        jumps, warned, head = clock.jumps, track.stood_in, getattr(message, "header", None)
-        stamp = clock.stamp(track, None if head is None else seconds(head), received)
-        if track.stood_in != warned:
+    def _note_clock(self, route: Route) -> None:
+        if route.track.stood_in:
             route.report("stamps", f"{route.input.role} had stamps that were 0 or out of order: receive time stood in")
-        if clock.jumps != jumps:
+        if self.clock.jumps != self._jumps:
+            self._jumps = self.clock.jumps
             self.rewind()
-        return stamp

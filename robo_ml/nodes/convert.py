@@ -32,13 +32,13 @@ def decoder(kind: str) -> Callable[[bytes], Any]:
 
     slow = partial(deserialize_message, message_type=message_class(kind))
     try:
-        fast = Decoder(layout(define, kind)).decode
+        fast = Decoder(layout(define, kind), slow).decode
     except KeyError:
         return slow
 
     def decode(raw: bytes) -> Any:
         try:
-            return fast(raw) if raw[1] == 1 else slow(raw)
+            return fast(raw)
         except ValueError:
             return slow(raw)
 

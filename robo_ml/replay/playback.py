@@ -30,8 +30,6 @@ class Feed:
     decode: Callable[[bytes], Any]
     routes: list[Route] = field(default_factory=list)
     undecodable: int = 0
-    sparse: bool = False
-    """Some route needs only a part of the messages."""
 
 
 class Playback:
@@ -96,15 +94,15 @@ class Playback:
                     first = received
                 if not number % PROGRESS_STEP:
                     bar.update(PROGRESS_STEP)
-                routes = [route for route in feed.routes if not route.skips(raw)] if feed.sparse else feed.routes
-                if not routes:
-                    continue
-                try:
-                    message = feed.decode(raw)
-                except Exception:
-                    feed.undecodable += 1
-                    continue
-                for route in routes:
+                message = None
+                for route in feed.routes:
+                    if route.input.period and route.skips(raw):
+                        continue
+                    try:
+                        message = message or feed.decode(raw)
+                    except Exception:
+                        feed.undecodable += 1
+                        break
                     for stage, result in receive(route, message, received):
                         yield stage.wiring, result
         self.damage += bag.damage
@@ -131,7 +129,6 @@ class Playback:
                 self.missing[source.role] = f"{choice.topic} cannot be read: {error}"
                 continue
             feed.routes.append(route)
-            feed.sparse |= source.period > 0
             feeds[choice.topic], self.found[source.role] = feed, choice.topic
         self._open = bag, feeds
 

@@ -41,10 +41,9 @@ def decoder(channel: Channel) -> Callable[[bytes], Any]:
     if channel.encoding == "ros1":
         return lambda raw: store.deserialize_ros1(raw, kind)
     try:
-        little_endian = Decoder(layout(partial(define, store), kind)).decode
+        return Decoder(layout(partial(define, store), kind), lambda raw: store.deserialize_cdr(raw, kind)).decode
     except KeyError as error:
         raise InputError(f"its type {kind} uses {error}, which cannot be read") from None
-    return lambda raw: little_endian(raw) if raw[1] == 1 else store.deserialize_cdr(raw, kind)
 
 
 def _defined_types(channel: Channel) -> Typestore:
