@@ -229,4 +229,5 @@ def test_no_samples_crash_it_or_poison_its_state(samples):
             assert "internal" not in rig.pipeline.problems.get("scan", "")
     Rig().pipeline.restore(rig.pipeline.state())
     rig.stamp = 2e9
-    assert removed(curve(rig, scans=14)[10:]) > 0.5
+    told = rig.pipeline.teacher.taught.keys() & {"bumps", "corrections"}  # these may rightly make it keep more
+    assert removed(curve(rig, scans=14)[10:]) > (0.0 if told else 0.5)

@@ -43,7 +43,7 @@ def explore(tmp_path, monkeypatch):
 
     def run(*words, code=0, draw=False):
         if not draw:
-            monkeypatch.setattr("robo_ml.replay.report._png", lambda _: "")
+            monkeypatch.setattr("robo_ml.replay.report.png", lambda _: "")
         assert main(["explore", *map(str, words), "--out", str(tmp_path / "out")]) == code
         summary = tmp_path / "out" / "summary.json"
         return json.loads(summary.read_text()) if summary.exists() else None

@@ -17,7 +17,7 @@ from robo_ml.perception.obstacles.features import NAMES
 WEIGHTS_FILE = "obstacle_weights.json"
 STIFFNESS = 15.0  # pull towards the shipped weights
 MEMORY = 1500.0  # evidence that is remembered; see OnlineLogistic
-PERIOD = 6  # lessons between Newton steps
+PERIOD = 8  # lessons between Newton steps
 
 Table = NDArray[np.float32]
 

@@ -20,7 +20,7 @@ from robo_ml.perception.obstacles.sweep_loops import Sweep
 WAIT = 4  # later scans that hindsight looks at
 EVERY = 4  # scans between lessons: neighbouring scans teach much the same
 MOST_ROWS = 96  # of a scan that are labelled, which bounds the cost
-RECALIBRATION = 4  # lessons
+RECALIBRATION = 8  # lessons
 UNSURE_WORTH = 0.3  # an unlabelled return holds the model to what the shipped weights said of it, this strongly
 TOLD_WORTH = 10.0  # a bump or a correction, against hindsight
 DRIVEN_WORTH = 3.0

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
+from mcap.writer import CompressionType
+from mcap.writer import Writer as McapWriter
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import StoragePlugin, Writer
 
@@ -24,9 +27,41 @@ _LATCHED = Qos(
 )
 
 
+class _Storage:
+    """A storage plugin for rosbags over the mcap library, whose writer is three times faster than its own."""
+
+    def __init__(self, path: Path, _: object) -> None:
+        self.path = path / f"{path.name}.mcap"
+        self._file = self.path.open("xb")
+        self._mcap = McapWriter(self._file, compression=CompressionType.NONE, enable_crcs=False)
+        self._mcap.start("ros2")
+        self._schemas: dict[str, int] = {}
+
+    def add_msgtype(self, connection: Connection) -> None:
+        kind = connection.msgtype
+        self._schemas[kind] = self._mcap.register_schema(kind, "ros2msg", connection.msgdef.data.encode())
+
+    def add_connection(self, connection: Connection, offered_qos_profiles: str) -> None:
+        """Both libraries number from 1."""
+        about = {"offered_qos_profiles": offered_qos_profiles}
+        self._mcap.register_channel(connection.topic, "cdr", self._schemas[connection.msgtype], about)
+
+    def write(self, connection: Connection, timestamp: int, data: Any) -> None:
+        self._mcap.add_message(connection.id, timestamp, data, timestamp)
+
+    def close(self, version: int, metadata: str) -> None:
+        with self._file:
+            self._mcap.add_metadata("rosbag2", {"serialized_metadata": metadata})
+            self._mcap.finish()
+
+    def abort(self) -> None:
+        self._file.close()
+
+
 class BagWriter:
     def __init__(self, path: Path) -> None:
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)  # Humble cannot play version 9
+        self._writer.STORAGE_PLUGINS = {StoragePlugin.MCAP: _Storage}
         self._connections: dict[str, Connection] = {}
 
     def __enter__(self) -> BagWriter:

@@ -72,8 +72,8 @@ class Recorder:
         section = Section("Obstacles", headline, figures=figures | learned)
         if self._snapshots.items:
             section.parts.append(partial(removal_picture, self._snapshots.items, self._bumps))
-        if self._lessons.items:
-            section.parts += [partial(learning_picture, self._lessons.items), self._odds_table()]
+        if light := [(stamp, lesson._replace(table=lesson.table[:0])) for stamp, lesson in self._lessons.items]:
+            section.parts += [partial(learning_picture, light), self._odds_table()]
         if teacher.taught:
             section.parts.append(
                 "Examples learned from: " + ", ".join(f"{n:,} ({how})" for how, n in teacher.taught.items())
