@@ -45,7 +45,7 @@ def rows() -> Iterator[str]:
                 "explore": [],
             }
             for name, options in commands.items():
-                seconds, peak = cost("-m", "robo_ml", name, bag, "--out", out / name, *options)
+                seconds, _, peak = cost("-m", "robo_ml", name, bag, "--out", out / name, *options)
                 page = (out / name / "report.html").stat().st_size / 1e6
                 yield f"`{name}` of {minutes} min: {seconds:.0f} s, {peak:.0f} MB, report {page:.1f} MB"
                 peaks += [peak] * (name == "replay")

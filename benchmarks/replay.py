@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 import numpy as np
 
@@ -32,16 +33,17 @@ with AnyReader([Path(sys.argv[1])]) as bag, Writer(sys.argv[2], version=9, stora
 CAMERA = Topic("image", "sensor_msgs/msg/Image")
 
 
-def cost(*arguments: object) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of a Python process."""
+def cost(*arguments: object) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak megabytes of a Python process."""
     # A child's peak memory counts that of whoever forked it, so a small process starts it.
     starter = "import os, sys; r = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)"
     starter += "; print(r[2].ru_utime + r[2].ru_stime, r[2].ru_maxrss / 1024); sys.exit(r[1] != 0)"
+    began = perf_counter()
     told = subprocess.check_output(
         [sys.executable, "-c", starter, sys.executable, *map(str, arguments)], env=os.environ
     )
     seconds, megabytes = told.split()[-2:]
-    return float(seconds), float(megabytes)
+    return perf_counter() - began, float(seconds), float(megabytes)
 
 
 def filmed(tour: Tour) -> Iterator[Moment]:
@@ -67,3 +69,4 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
             deque(record(islice(moments, minutes * 600), bag), 0)
             ours, theirs = cost("-m", "robo_ml", "replay", bag, "--out", out), cost("-c", COPY, bag, copy)
             yield f"Replay of {name}", "rosbags decoding and copying", ours[0], theirs[0]
+            yield "The same, in CPU time", "", ours[1], theirs[1]

@@ -7,6 +7,8 @@ import pytest
 import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
+from mcap.writer import CompressionType
+from mcap.writer import Writer as McapWriter
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from support.tally import Tally
@@ -200,3 +202,19 @@ def test_folders_and_globs_give_each_bag_once(tmp_path):
     (tmp_path / "day").mkdir()
     ros2(tmp_path / "day/a", numbers=[1]), ros1(tmp_path / "run_1", [1]), ros1(tmp_path / "run_2", [1])
     assert sorted(bag.name for bag in find_bags([tmp_path, tmp_path / "*.bag"])) == ["a", "run_1", "run_2"]
+
+
+@pytest.mark.parametrize("checksums", [False, True])
+def test_scans_among_large_messages_all_play(tmp_path, checksums):
+    with (tmp_path / "bag.mcap").open("wb") as file:
+        writer = McapWriter(file, compression=CompressionType.NONE, enable_crcs=checksums)
+        writer.start()
+        scans, images = (
+            writer.register_channel(topic, "cdr", writer.register_schema(kind, "ros2msg", b""))
+            for topic, kind in (("/scan", SCAN), ("/image", "sensor_msgs/msg/Image"))
+        )
+        for number in ALL:
+            writer.add_message(images, number * 10**9, bytes(100_000), 0)
+            writer.add_message(scans, number * 10**9, scan(number), 0)
+        writer.finish()
+    assert [round(result.stamp) for _, result in Playback([tmp_path / "bag.mcap"], [SCANS])] == ALL
