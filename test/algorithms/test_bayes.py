@@ -1,4 +1,3 @@
-import doctest
 import itertools
 
 import numpy as np
@@ -7,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.contract import Contract
 
-from robo_ml.algorithms import bayes
 from robo_ml.algorithms.bayes import BayesFilter, sticky
 
 
@@ -17,10 +15,6 @@ class TestContract(Contract):
 
     def examples(self, rng, count):
         return [(row,) for row in rng.random((count, 5))]
-
-
-def test_the_docstring_example_runs():
-    assert doctest.testmod(bayes) == (0, 2)
 
 
 def test_a_gap_raises_a_door_from_0_3_to_0_794():

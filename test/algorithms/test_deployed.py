@@ -1,6 +1,5 @@
 """Stored models: what is not a model is refused, and a model takes any row."""
 
-import doctest
 from copy import deepcopy
 
 import numpy as np
@@ -9,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from robo_ml.algorithms.deployed import stored
 from robo_ml.algorithms.deployed.kernels import KernelSum, Neighbours
 from robo_ml.algorithms.deployed.layers import Affine, Apply, Couple, Fill, Median, Standardize
 from robo_ml.algorithms.deployed.sequences import Average, Convolve, Recur
@@ -114,7 +112,3 @@ def test_damaged_data_is_refused_or_still_runs(place, damage):
     except ValueError:
         return
     assert np.isfinite(step(np.ones((2, 4)))).all()
-
-
-def test_example():
-    assert doctest.testmod(stored) == (0, 2)

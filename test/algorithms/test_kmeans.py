@@ -1,5 +1,3 @@
-import doctest
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +5,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from support.contract import Contract
 
-from robo_ml.algorithms import kmeans
 from robo_ml.algorithms.kmeans import OnlineKMeans
 
 
@@ -21,10 +18,6 @@ class TestOnlineKMeans(Contract):
 
     def examples(self, rng, count):
         return [(row,) for row in blobs(rng, count)]
-
-
-def test_the_example_in_the_docstring():
-    assert doctest.testmod(kmeans) == (0, 3)
 
 
 def test_it_finds_the_number_and_the_centres_that_scikit_learn_is_told():

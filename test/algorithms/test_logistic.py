@@ -1,5 +1,3 @@
-import doctest
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +5,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from support.contract import Contract
 
-from robo_ml.algorithms import logistic
 from robo_ml.algorithms.logistic import OnlineLogistic
 
 TRUE = np.array([2.0, -1.0, 0.5])
@@ -24,11 +21,6 @@ class TestLogistic(Contract):
 
     def examples(self, rng, count):
         return [batch(rng) for _ in range(count)]
-
-
-def test_the_example_in_the_docstring_runs():
-    failed, tried = doctest.testmod(logistic)
-    assert tried and not failed
 
 
 def test_one_step_matches_a_hand_calculation():

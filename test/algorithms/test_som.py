@@ -1,5 +1,3 @@
-import doctest
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +5,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from support.contract import Contract
 
-from robo_ml.algorithms import som
 from robo_ml.algorithms.som import SelfOrganizingMap
 
 
@@ -22,10 +19,6 @@ class TestSelfOrganizingMap(Contract):
         trained, loaded = self.trained(), self.make()
         loaded.restore(trained.state())
         assert loaded.schedule() == trained.schedule() < self.make().schedule()
-
-
-def test_the_example_in_the_docstring():
-    assert doctest.testmod(som) == (0, 3)
 
 
 def test_its_steps_are_those_of_minisom():

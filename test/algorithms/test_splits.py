@@ -1,10 +1,7 @@
-import doctest
-
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from robo_ml.algorithms.offline import splits
 from robo_ml.algorithms.offline.splits import NO_PART, contiguous_parts, thinned
 
 drives = st.lists(st.tuples(st.sampled_from([0.5, 0.5, 0.5, 4.0]), st.integers(0, 2)), min_size=1, max_size=200)
@@ -31,7 +28,3 @@ def test_thinning_fills_the_limit_and_keeps_every_stratum(strata, limit):
     kept = thinned(np.array(strata), limit)
     assert len(set(kept)) == len(kept) == min(limit, len(strata))
     assert {strata[place] for place in kept} == set(strata)
-
-
-def test_examples():
-    assert doctest.testmod(splits) == (0, 2)

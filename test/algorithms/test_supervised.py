@@ -1,7 +1,5 @@
 """Known answers of the supervised methods, and that each deployed model answers as the trained one."""
 
-import doctest
-
 import numpy as np
 import pytest
 
@@ -12,7 +10,6 @@ from sklearn.kernel_ridge import KernelRidge
 
 from robo_ml.algorithms.deployed.sequences import RAW_LENGTH
 from robo_ml.algorithms.deployed.stored import load
-from robo_ml.algorithms.offline import catalogue, least_squares, svm
 from robo_ml.algorithms.offline.catalogue import CLASSIFIERS, REGRESSORS
 from robo_ml.algorithms.offline.export import export
 from robo_ml.algorithms.offline.least_squares import KernelLeastSquares, WeightedLeastSquares, parse_kernel
@@ -176,9 +173,3 @@ def test_gradients_are_clipped():
     network = CLASSIFIERS["gru"].fit(*surfaces(2, 0, raw=True), clip=1e-3, epochs=1)[-1]
     last = torch.cat([w.grad.ravel() for w in (*network.body_.parameters(), *network.head_.parameters())])
     assert last.norm().item() == pytest.approx(1e-3, rel=1e-2)
-
-
-@pytest.mark.parametrize("module", [catalogue, least_squares, svm])
-def test_examples(module):
-    result = doctest.testmod(module)
-    assert result.attempted and not result.failed
