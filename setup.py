@@ -46,7 +46,7 @@ setup(
         ("lib/robo_ml", sorted(map(str, Path("scripts").glob("*")))),
         *shared("launch"),
         *shared("config"),
-        *shared("resource"),
+        *shared("resource/gazebo"),
     ],
     install_requires=["numpy>=1.21", "pyyaml", *OFFLINE],
     extras_require={
@@ -59,7 +59,8 @@ setup(
             "scipy",
         ],
         "torch": ["torch>=2.2"],
-        "test": ["hypothesis", "pytest"],
+        "test": ["hypothesis", "minisom", "pytest"],
+        "benchmarks": ["minisom", "psutil", "river"],
     },
     entry_points={"console_scripts": ["robo-ml = robo_ml.cli:main"]},
     zip_safe=False,

@@ -15,7 +15,7 @@ from support.programs import Program, private_environment
 
 ROOT = Path(__file__).resolve().parents[2]
 NODES = "obstacle_classifier", "terrain_clusterer", "door_belief"
-DIRECT = "--no-daemon", "--spin-time", "3"
+DIRECT = "--no-daemon", "--spin-time", "5"
 SCAN = {
     "header": {"frame_id": "base_link"},
     "angle_min": -0.2,
