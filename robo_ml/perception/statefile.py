@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -16,7 +18,6 @@ MAX_BYTES = 2**30
 
 
 def write_state(path: Path, state: State) -> None:
-    """Replace `path` atomically: after a kill or a power cut it holds the old state or the new one."""
     arrays: dict[str, Any] = {}
     places: list[list[str | int]] = []
 
@@ -34,10 +35,17 @@ def write_state(path: Path, state: State) -> None:
         return value.item() if isinstance(value, np.generic) else value
 
     index = json.dumps({"format": FORMAT, "state": without_arrays(state, []), "arrays": places})
+    with replacing(path) as file:
+        np.savez(file, index=np.frombuffer(index.encode(), np.uint8), **arrays)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole. After a kill or a power cut, `path` is old or new."""
     draft = path.with_name(f".{path.name}.draft")
     try:
         with draft.open("wb") as file:
-            np.savez(file, index=np.frombuffer(index.encode(), np.uint8), **arrays)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

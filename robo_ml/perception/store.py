@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import os
-import shutil
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import IO, Any, TypeVar
 from robo_ml.algorithms.learner import State
 from robo_ml.errors import InputError
 from robo_ml.perception.pipeline import Pipeline
-from robo_ml.perception.statefile import read_state, write_state
+from robo_ml.perception.statefile import read_state, replacing, write_state
 
 P = TypeVar("P", bound=Pipeline[Any])
 
@@ -92,7 +91,8 @@ class StateStore:
             raise InputError(f"{self.current} is not ours to write")
         try:
             if self.current.exists():
-                shutil.copyfile(self.current, self.previous)
+                with replacing(self.previous) as file:
+                    file.write(self.current.read_bytes())
             write_state(self.current, state)
             if checkpoint:
                 write_state(self.checkpoint, state)

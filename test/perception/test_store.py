@@ -97,8 +97,9 @@ def test_only_one_writer_is_let_in(tmp_path):
     assert loaded(tmp_path) == (1, "")
 
 
-def test_a_save_that_runs_out_of_room_keeps_the_last_good_state(tmp_path):
-    saved(tmp_path, 1)
+def test_a_save_that_runs_out_of_room_keeps_the_last_good_state_and_the_one_before(tmp_path):
+    saved(tmp_path, 0), saved(tmp_path, 1)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
     try:
@@ -106,6 +107,7 @@ def test_a_save_that_runs_out_of_room_keeps_the_last_good_state(tmp_path):
             saved(tmp_path, 2)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
     assert loaded(tmp_path) == (1, "")
 
 
