@@ -1,20 +1,18 @@
 import json
-from argparse import Namespace
 from importlib.resources import files
 
 import pytest
 from support.lidar_rig import Rig, drive, removed
 
-from robo_ml.demo import weights
+from robo_ml.cli import main
 from robo_ml.demo.scene import Truth
-from robo_ml.errors import InputError
 from robo_ml.perception.obstacles.classifier import Classifier, shipped
 from robo_ml.perception.obstacles.features import NAMES
 
 
 def test_even_a_few_drives_give_weights_that_work(tmp_path):
     pytest.importorskip("sklearn")
-    weights.run(Namespace(out=tmp_path / "weights.json", drives=10, seed=0))
+    assert main(["weights", "--out", str(tmp_path / "weights.json"), "--drives", "10"]) == 0
     rig = Rig(freeze=True)
     rig.pipeline.teacher.classifier = Classifier(json.loads((tmp_path / "weights.json").read_text()))
     results = rig.play(drive("classic", 120, seed=3, odometry_error=0.05))
@@ -22,9 +20,10 @@ def test_even_a_few_drives_give_weights_that_work(tmp_path):
     assert removed(results, Truth.SOLID) < 0.01
 
 
-def test_a_missing_folder_is_refused_before_the_work(tmp_path):
-    with pytest.raises(InputError, match="folder"):
-        weights.run(Namespace(out=tmp_path / "no" / "weights.json", drives=5000, seed=0))
+def test_a_missing_folder_is_refused_before_the_work(tmp_path, capsys):
+    pytest.importorskip("sklearn")
+    assert main(["weights", "--out", str(tmp_path / "no" / "weights.json"), "--drives", "5000"]) == 2
+    assert "folder" in capsys.readouterr().err
 
 
 def test_the_words_the_columns_and_the_shipped_weights_agree():
