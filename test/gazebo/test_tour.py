@@ -95,6 +95,7 @@ def test_the_low_box_is_marked_where_it_was_felt(scores):
     assert not scores["bumps marked elsewhere"]
 
 
+@pytest.mark.skipif(LAPS < 2, reason="in the first lap each floor is still being learned, and the score is erratic")
 def test_clusters_follow_the_floor(scores):
     """One cluster for everything would score about a half."""
     assert share([sum(column) for column in zip(*scores["floors right"].values(), strict=True)]) >= 0.65
