@@ -136,10 +136,10 @@ class Frames:
 
 
 def _chain(links: list[Link], stamp: float) -> Pose | None:
-    pose = None
+    pose = IDENTITY
     for link in links:
         step = link.at(stamp)
         if step is None:
             return None
-        pose = step @ pose if pose else step
-    return pose or IDENTITY
+        pose = step @ pose
+    return pose

@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 
 from robo_ml.replay.drawing import png
-from robo_ml.replay.sections.section import Picture, Section, Table
+from robo_ml.replay.sections.section import Part, Picture, Section, Table
 
 
 @dataclass
@@ -32,8 +32,11 @@ def write_report(path: Path, title: str, sections: Sequence[Section], subtitle: 
 
 def drawn(section: Section) -> Section:
     """The section with its figures turned into images."""
-    parts = [part() if callable(part) else part for part in section.parts]
-    for place, part in enumerate(parts):
-        if isinstance(part, Picture) and not isinstance(part.figure, str):
-            parts[place] = Picture(png(part.figure), part.caption)
-    return replace(section, parts=[*parts])
+    return replace(section, parts=[_drawn_part(part) for part in section.parts])
+
+
+def _drawn_part(part: Part) -> Part:
+    part = part() if callable(part) else part
+    if isinstance(part, Picture) and not isinstance(part.figure, str):
+        return Picture(png(part.figure), part.caption)
+    return part

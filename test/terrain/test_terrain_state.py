@@ -69,7 +69,8 @@ def test_a_known_sensor_that_slows_down_for_a_while_loses_nothing(learned):
         ("memory", "tags"),
         ("memory", "pairs"),
         ("clusters", "centre_ids"),
-        *(("clusters", k) for k in ("shapes", "unit_centres")),
+        ("clusters", "shapes"),
+        ("clusters", "unit_centres"),
     ],
 )
 @pytest.mark.parametrize(

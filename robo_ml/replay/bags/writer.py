@@ -28,7 +28,7 @@ _LATCHED = Qos(
 
 
 class _Storage:
-    """A storage plugin for rosbags over the mcap library, whose writer is three times faster than its own."""
+    """A storage plugin for rosbags over the mcap library, whose writer, as of 1.7, is faster than its own."""
 
     def __init__(self, path: Path, _: object) -> None:
         self.path = path / f"{path.name}.mcap"

@@ -72,7 +72,8 @@ class Recorder:
         section = Section("Obstacles", headline, figures=figures | learned)
         if self._snapshots.items:
             section.parts.append(partial(removal_picture, self._snapshots.items, self._bumps))
-        if light := [(stamp, lesson._replace(table=lesson.table[:0])) for stamp, lesson in self._lessons.items]:
+        if self._lessons.items:  # the picture goes through a pipe, and does not need the large tables
+            light = [(stamp, lesson._replace(table=lesson.table[:0])) for stamp, lesson in self._lessons.items]
             section.parts += [partial(learning_picture, light), self._odds_table()]
         if teacher.taught:
             section.parts.append(
